@@ -1,0 +1,61 @@
+"""Automated machine learning for tables.
+
+Names load on first use, so that `import fitwright` imports no heavy library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fitwright.errors import (
+    ColumnError,
+    DataError,
+    FitwrightError,
+    FitwrightWarning,
+    ModelFileError,
+    OutputError,
+    SettingError,
+    TrainingError,
+)
+
+if TYPE_CHECKING:
+    from fitwright.api.estimators import AutoClassifier, AutoRegressor
+    from fitwright.api.functions import load, read, train
+    from fitwright.api.model import Model
+
+__all__ = [
+    "AutoClassifier",
+    "AutoRegressor",
+    "ColumnError",
+    "DataError",
+    "FitwrightError",
+    "FitwrightWarning",
+    "Model",
+    "ModelFileError",
+    "OutputError",
+    "SettingError",
+    "TrainingError",
+    "load",
+    "read",
+    "train",
+]
+
+_HOMES = {
+    "AutoClassifier": "estimators",
+    "AutoRegressor": "estimators",
+    "Model": "model",
+    "load": "functions",
+    "read": "functions",
+    "train": "functions",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("fitwright")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fitwright' has no attribute {name!r}")
+    return getattr(import_module(f"fitwright.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from fitwright.cli.main import main
+
+main()

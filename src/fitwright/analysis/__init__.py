@@ -1,0 +1,1 @@
+"""Analyses of tables and models. Each returns a frozen result."""

@@ -1,0 +1,1 @@
+"""The public functions and classes, and the conveniences that point upward."""

@@ -1,0 +1,1 @@
+"""Cores, memory, time and worker processes."""

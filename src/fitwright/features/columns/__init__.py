@@ -1,0 +1,1 @@
+"""One encoder for each kind of column. None of them sees the target."""

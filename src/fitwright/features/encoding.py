@@ -1,0 +1,109 @@
+"""From raw cells to one matrix of 32-bit floats. Training and prediction share this code."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fitwright.data.cells import Spelling, category_key
+from fitwright.data.frames import Cells
+from fitwright.data.kinds import Column, simple_values
+from fitwright.errors import ColumnError, counted, listed, warn
+from fitwright.features.columns import boolean, category, date, number, text
+from fitwright.features.columns.contract import Encoder, Reading
+from fitwright.measures.arrays import Array
+from fitwright.model.protocol import State
+
+ENCODERS: dict[str, Encoder] = {
+    "number": number,
+    "boolean": boolean,
+    "category": category,
+    "date": date,
+    "text": text,
+}
+NO_SPELLING = Spelling()
+
+
+class Encoding:
+    """One state for each column used. Keys that start with `_` are caches, and are not saved."""
+
+    def __init__(self, states: list[State]) -> None:
+        self.states = states
+        self.names = [state["name"] for state in states]
+        self.features = [feature for state in states for feature in state["features"]]
+        # The number of levels of each feature that is a category, and 0 for the others.
+        self.levels = np.array(
+            [len(state.get("levels", ())) for state in states for _ in state["features"]]
+        )
+        self._spellings = [Spelling(state["decimal"], state["day_first"]) for state in states]
+
+    @classmethod
+    def fit(cls, columns: Sequence[Column], spelling: Spelling) -> "Encoding":
+        return cls(
+            [
+                {
+                    "name": column.name,
+                    "kind": column.kind,
+                    "has_odd_values": column.has_odd_values,
+                    **vars(column.spelling.otherwise(spelling)),
+                    **ENCODERS[str(column.kind)].fit(column),
+                }
+                for column in columns
+            ]
+        )
+
+    def to_state(self) -> list[State]:
+        return [{k: v for k, v in state.items() if not k.startswith("_")} for state in self.states]
+
+    def apply(
+        self, columns: Sequence[Cells], spelling: Spelling = NO_SPELLING, is_quiet: bool = False
+    ) -> Array:
+        """`spelling` is what is known of these rows. The rest is taken to be as in training."""
+        matrix = np.empty((len(self.features), len(columns[0])), np.float32)
+        start = 0
+        for state, cells, trained in zip(self.states, columns, self._spellings, strict=True):
+            reading = Reading(trained if spelling is NO_SPELLING else spelling.otherwise(trained))
+            values = _encode(state, cells, reading)
+            width = len(state["features"])
+            if width == 1 and isinstance(values, list):
+                matrix[start] = values
+            else:
+                matrix[start : start + width] = np.transpose(values)
+            if reading.unknown and not is_quiet:
+                _report_unknown(state, cells, reading.unknown)
+            start += width
+        return np.ascontiguousarray(matrix.T)
+
+
+def _encode(state: State, cells: Cells, reading: Reading) -> Any:
+    encoder: Any = ENCODERS[state["kind"]]
+    if isinstance(cells, list):
+        return encoder.apply(state, cells, reading)
+    cells = simple_values(cells)
+    if (encoder is number and cells.dtype.is_numeric()) or (
+        encoder is date and cells.dtype.is_temporal()
+    ):
+        return encoder.apply(state, cells.to_numpy(), reading)
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+        return encoder.apply(state, cells.to_list(), reading)
+    # Each distinct value is read once.
+    distinct = cells.unique(maintain_order=True)
+    positions = cells.replace_strict(distinct, pl.int_range(len(distinct), eager=True))
+    values = np.asarray(encoder.apply(state, distinct.to_list(), reading), np.float32)
+    return values[positions.to_numpy()]
+
+
+def _report_unknown(state: State, cells: Cells, unknown: list[Any]) -> None:
+    name, kind = state["name"], state["kind"]
+    texts = dict.fromkeys(map(str, unknown))
+    if kind == "category":
+        levels = f"{counted(len(texts), 'level')} not seen in training"
+        warn(f"Column {name!r} has {levels}, treated as unknown: {listed(texts)}.")
+        return
+    present = [str(cell) for cell in cells if category_key(cell)]
+    rows = sum(cell in texts for cell in present)
+    problem = f"has {counted(rows, 'value')} that cannot be read as a {kind}: {listed(texts)}."
+    if 2 * rows > len(present) and kind != "boolean" and not state["has_odd_values"]:
+        raise ColumnError(name, f"{problem} Correct them, or leave the cells empty.")
+    warn(f"Column {name!r} {problem} They are treated as missing.")

@@ -1,0 +1,1 @@
+"""Matrix steps, fitted inside each fold."""

@@ -1,0 +1,33 @@
+"""What the boosting libraries share: when to report, when to stop, and how fast to learn."""
+
+from fitwright.learners.contract import Referee, Settings
+
+TIMED_ROUNDS = 6
+# Rate times rounds: about how far boosting must go on a table with little noise.
+NEEDED_DISTANCE = 30
+HIGHEST_RATE = 0.2
+LEAST_ROUNDS = 20
+
+
+def report_rounds(last: int) -> list[int]:
+    rounds, step = [], 1
+    while step < last:
+        rounds.append(step)
+        step = max(step + 2, int(step * 1.15))
+    return [*rounds, last]
+
+
+def patience(rate: float, referee: Referee) -> int:
+    """Rounds to go on past the best one. Few validation rows give a noisy curve."""
+    is_noisy = referee.valid is not None and len(referee.valid.x) < 1000
+    return int((6 if is_noisy else 3) / rate)
+
+
+def paced(settings: Settings, seconds_a_round: float, referee: Referee) -> Settings:
+    """Fewer rounds at a higher rate, where there is no time for the settings as given."""
+    affordable = max(LEAST_ROUNDS, referee.seconds_to_aim() / max(seconds_a_round, 1e-9))
+    if affordable >= settings["rounds"]:
+        return settings
+    rate = max(settings["rate"], round(min(HIGHEST_RATE, NEEDED_DISTANCE / affordable), 2))
+    referee.was_hurried = rate > settings["rate"]
+    return {**settings, "rounds": int(affordable), "rate": rate}

@@ -1,0 +1,84 @@
+"""What a learner provides, and the referee that watches its fit.
+
+Every learner improves in rounds: trees, stretches of training, or steps down a path of penalties.
+It reports its validation scores at some of them, and the search chooses the round afterwards.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from fitwright.features.rows import Rows
+from fitwright.measures.arrays import Array
+from fitwright.model.protocol import State
+
+Settings = dict[str, Any]
+Predictor = Callable[[Array], Array]
+
+# A gain below this share of the loss is not worth more rounds.
+LEAST_GAIN = 2e-4
+
+
+@dataclass(frozen=True)
+class Range:
+    """Where tuning may take a setting. It moves by ratios, and keeps whole numbers whole."""
+
+    low: float
+    high: float
+
+
+@dataclass
+class Referee:
+    """`aim` is when a first fit should be done, for it to adapt its settings. `deadline` is firm.
+
+    Both are wall-clock times. Without validation rows in `valid`, all rounds are run.
+    """
+
+    valid: Rows | None = None
+    aim: float = math.inf
+    deadline: float = math.inf
+    # The offset is not part of these.
+    scores: dict[int, Array] = field(default_factory=dict)
+    best_round: int = 0
+    best_loss: float = math.inf
+    was_hurried: bool = False
+    was_cut_short: bool = False
+
+    def record(self, rounds: int, raw: Array) -> None:
+        assert self.valid is not None
+        self.scores[rounds] = raw.astype(np.float32)
+        loss = self.valid.objective.losses(self.valid.y, self.valid.offset + raw).mean()
+        if loss < self.best_loss * (1 - LEAST_GAIN):
+            self.best_round, self.best_loss = rounds, loss
+
+    def seconds_to_aim(self) -> float:
+        return self.aim - time.time()
+
+    def is_out_of_time(self) -> bool:
+        self.was_cut_short = self.was_cut_short or time.time() > self.deadline
+        return self.was_cut_short
+
+
+class Learner(Protocol):
+    DEFAULTS: Settings
+    RANGES: dict[str, Any]
+    # Whether the fits of all folds are worth keeping, or one fit on all rows serves as well.
+    KEEPS_FOLDS: bool
+    # Whether more rows call for more rounds.
+    ROUNDS_GROW_WITH_ROWS: bool
+
+    def fit(self, rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settings]:
+        """The fitted state, and the settings as they were adapted to the time at hand."""
+
+    def at_round(self, state: State, rounds: int) -> State:
+        """The state as it was at a round that was reported, or at the last one."""
+
+    def predictor(self, state: State) -> Predictor:
+        """A function from rows to raw scores, for a state that `at_round` returned."""
+
+    def microseconds(self, state: State, rounds: int) -> float:
+        """The cost of predicting one row of a batch. An estimate, so that no clock is read."""

@@ -1,0 +1,1 @@
+"""Metrics that users read, and objectives that learners minimise."""

@@ -1,0 +1,7 @@
+"""Array types shared by the engine."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]

@@ -1,0 +1,1 @@
+"""What every kind of model shares: the protocol, the file and the decisions."""

@@ -1,0 +1,1 @@
+"""Results as HTML, charts and terminal tables."""

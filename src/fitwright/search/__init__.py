@@ -1,0 +1,1 @@
+"""Schedule fits and blend them."""
