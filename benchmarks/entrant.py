@@ -125,7 +125,9 @@ def train_catboost(job: Job) -> Callable[[], Ready]:
         model.save_model(str(job.folder / "model.cbm"))
         if job.is_regression:
             return Ready(lambda rows: model.predict(rows.fillna(gaps)), None, "catboost")
-        return Ready(lambda rows: model.predict_proba(rows.fillna(gaps)), model.classes_, "catboost")
+        return Ready(
+            lambda rows: model.predict_proba(rows.fillna(gaps)), model.classes_, "catboost"
+        )
 
     return ready
 

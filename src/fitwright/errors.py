@@ -1,5 +1,6 @@
 """Faults in the user's input. Each message names the place, the cause and the fix."""
 
+import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -76,6 +77,11 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
     if near:
         return f"Did you mean {spellings[near[0]]!r}?"
     return f"Choose from {listed(spellings.values(), most=15)}."
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that users' text cannot steer a terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
 def _shortened(text: str) -> str:

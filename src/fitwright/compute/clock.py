@@ -24,6 +24,9 @@ class Clock:
     def left(self) -> float:
         return 0.0 if self.interrupted else self.budget - self.reserved - self.elapsed()
 
+    def reserve(self, seconds: float) -> None:
+        self.reserved += seconds
+
     @contextmanager
     def stopping_on_interrupt(self) -> Iterator[None]:
         """Let the first Ctrl-C end the budget. A second one raises, as usual."""

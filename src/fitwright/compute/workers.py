@@ -1,5 +1,6 @@
 """This machine's executor: fresh interpreters that can crash or be stopped one at a time."""
 
+import multiprocessing
 import os
 import re
 from collections.abc import Callable
@@ -26,15 +27,14 @@ _THREAD_VARIABLES = (
 class _Worker:
     """A pool of one, because in loky a death breaks the whole pool."""
 
-    def __init__(self, threads: int) -> None:
-        self.threads = threads
+    def __init__(self) -> None:
         self.pool = loky.ProcessPoolExecutor(
             max_workers=1,
             timeout=IDLE_SECONDS,
             initializer=start_worker,
             initargs=(os.getpid(),),
             env={
-                **dict.fromkeys(_THREAD_VARIABLES, str(threads)),
+                **dict.fromkeys(_THREAD_VARIABLES, "1"),  # learners are told their own count
                 "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # we watch memory ourselves
                 "PYTHONFAULTHANDLER": "",  # a crash is reported on the leaderboard
             },
@@ -61,12 +61,31 @@ class _Worker:
 _resting: list[_Worker] = []
 
 
+def warm_up(count: int) -> None:
+    """Start workers now, so that they import while the table is read."""
+    if can_start_workers():
+        _resting.extend([_take_worker() for _ in range(count)])
+
+
+def can_start_workers() -> bool:
+    return not multiprocessing.current_process().daemon
+
+
+def _take_worker() -> _Worker:
+    with suppress(IndexError):
+        while worker := _resting.pop():
+            with suppress(loky.BrokenProcessPool):
+                worker.wake()
+                return worker
+    return _Worker()
+
+
 class LocalExecutor:
     def __init__(self, slots: int, threads: int, memory: int) -> None:
         self.slots = slots
         self.threads = threads
         self._memory = memory
-        self._idle = [self._take_worker() for _ in range(slots)]
+        self._idle = [_take_worker() for _ in range(slots)]
         self._busy: dict[Future[Any], tuple[_Worker, Any]] = {}
 
     def __enter__(self) -> Self:
@@ -80,31 +99,18 @@ class LocalExecutor:
     def has_room(self) -> bool:
         return len(self._busy) < self.slots
 
-    def is_busy(self) -> bool:
-        return bool(self._busy)
-
     def submit(self, ticket: Any, function: Callable[..., Any], *arguments: Any) -> None:
-        worker = self._idle.pop(0) if self._idle else _Worker(self.threads)
+        worker = self._idle.pop(0) if self._idle else _Worker()
         try:
             future = worker.pool.submit(function, *arguments)
         except loky.BrokenProcessPool:
-            worker = _Worker(self.threads)
+            worker = _Worker()
             future = worker.pool.submit(function, *arguments)
         self._busy[future] = (worker, ticket)
 
     def collect(self, timeout: float) -> list[Finished]:
         done, _ = wait(self._busy, timeout, FIRST_COMPLETED)
         return [self._finish(future) for future in done] or self._enforce_memory()
-
-    def _take_worker(self) -> _Worker:
-        with suppress(IndexError):
-            while worker := _resting.pop():
-                with suppress(loky.BrokenProcessPool):
-                    if worker.threads == self.threads:
-                        worker.wake()
-                        return worker
-                worker.kill()
-        return _Worker(self.threads)
 
     def _finish(self, future: Future[Any]) -> Finished:
         worker, ticket = self._busy.pop(future)

@@ -151,7 +151,9 @@ def _parse(
     # Positions stand in for names, which Polars could take for patterns. The spare column
     # catches rows that are too long.
     schema = dict.fromkeys(map(str, range(len(names) + 1)), pl.String)
-    types = {str(position): plain[column] for position, column in enumerate(names) if column in plain}
+    types = {
+        str(position): plain[column] for position, column in enumerate(names) if column in plain
+    }
     texts = pl.scan_csv(
         body,
         has_header=False,
@@ -214,7 +216,9 @@ def _without_debris(frame: pl.DataFrame, layout: Layout, decisions: list[Decisio
         if rows is not None and (count := int(rows.sum())):
             what = f"Skipped {counted(count, noun)}"
             why = "Such rows are not data"
-            decisions.append(Decision(what=what, why=why, rows=count, is_warning=rows is not is_empty))
+            decisions.append(
+                Decision(what=what, why=why, rows=count, is_warning=rows is not is_empty)
+            )
             dropped |= rows
     header = {cell.strip() for cell in layout.header}
     kept = pl.DataFrame([c for c in frame if c.name in header or not blanks[c.name].all()])

@@ -19,5 +19,7 @@ def read_example(name: str) -> pl.DataFrame:
     else:
         example = getattr(datasets, f"load_{name}")()
         target = example.target_names[example.target]
-    features = pl.DataFrame(example.data, schema=list(map(str, example.feature_names)), orient="row")
+    features = pl.DataFrame(
+        example.data, schema=list(map(str, example.feature_names)), orient="row"
+    )
     return features.with_columns(pl.Series(TARGETS[name], target))

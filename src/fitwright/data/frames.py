@@ -47,7 +47,10 @@ def select_cells(table: Any, names: Sequence[str]) -> list[Cells]:
         return [_from_pandas("", table.iloc[:, position]) for position in positions]
     if (columns := _as_mapping(table)) is not None:
         every = list(columns.values())
-        return [list(every[position]) for position in find_positions(names, list(columns))]
+        chosen = [every[position] for position in find_positions(names, list(columns))]
+        return [
+            list(cells) if len(cells) <= FEW_ROWS else from_values("", cells) for cells in chosen
+        ]
     frame = to_polars(table)
     series = frame.get_columns()
     chosen = [series[position] for position in find_positions(names, frame.columns)]

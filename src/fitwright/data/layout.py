@@ -46,9 +46,11 @@ def footer_length(frame: pl.DataFrame, is_empty: pl.Series) -> int:
     while start > 0 and not any(tail[start - 1][1:]):
         start -= 1
     notes = [row[0] for row in tail[start:] if row[0]]
-    if start == 0 or not notes:
-        start = len(tail)
-    elif not empty[start] and not _is_note(notes[0], [row[0] for row in tail[:start]]):
+    if (
+        start == 0
+        or not notes
+        or (not empty[start] and not _is_note(notes[0], [row[0] for row in tail[:start]]))
+    ):
         start = len(tail)
     last = next((i for i in reversed(range(start)) if not empty[i]), 0)
     label = (tail[last][0] or "").casefold().rstrip(":")
@@ -68,7 +70,7 @@ def _is_note(text: str, above: list[str | None]) -> bool:
 
 
 def _is_value(text: str) -> bool:
-    return (None, None) != numbers.both_readings(text) or (None, None) != dates.both_readings(text)
+    return numbers.both_readings(text) != (None, None) or dates.both_readings(text) != (None, None)
 
 
 def _rows(head: str, separator: str) -> list[tuple[list[str], int, int]]:

@@ -19,9 +19,7 @@ def _grouped(marks: str, decimal: str) -> re.Pattern[str]:
     return re.compile(rf"({whole})(?:[{decimal}](\d+))?([eE][+-]?\d+)?")
 
 
-_FORMS = tuple(
-    _grouped(f"{mark} '\u2019\u00a0\u202f", decimal) for mark, decimal in (",.", ".,")
-)
+_FORMS = tuple(_grouped(f"{mark} '\u2019\u00a0\u202f", decimal) for mark, decimal in (",.", ".,"))
 
 
 def parse_numbers(texts: Sequence[str], column: str, preferred: Spelling) -> Parsed[float]:
@@ -41,7 +39,12 @@ def decimal_shown_by(columns: Sequence[Sequence[str]]) -> str | None:
     """The decimal mark of a table, from those of its columns that hold mostly numbers."""
     readings = [[both_readings(text) for text in texts] for texts in columns]
     return _decimal_shown(
-        [pair for pairs in readings if pairs.count((None, None)) * 4 <= len(pairs) for pair in pairs]
+        [
+            pair
+            for pairs in readings
+            if pairs.count((None, None)) * 4 <= len(pairs)
+            for pair in pairs
+        ]
     )
 
 

@@ -58,7 +58,9 @@ def sample_values(texts: pl.Series) -> list[str]:
     return (kept if len(kept) else _without_gaps(present).head(SAMPLE_SIZE)).to_list()
 
 
-def typed_frame(frame: pl.DataFrame, spelling: Spelling, keep: Collection[str] = ()) -> pl.DataFrame:
+def typed_frame(
+    frame: pl.DataFrame, spelling: Spelling, keep: Collection[str] = ()
+) -> pl.DataFrame:
     """Convert each text column that converts without losing a value."""
     return frame.with_columns(
         typed_column(column, spelling)

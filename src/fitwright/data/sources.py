@@ -16,6 +16,7 @@ from fitwright.data.examples import EXAMPLE_PREFIX, read_example
 from fitwright.data.frames import to_polars
 from fitwright.data.table import Table
 from fitwright.errors import DataError, suggestion
+from fitwright.model.decisions import warn_of
 from fitwright.recipe.settings import Data
 
 _DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
@@ -52,13 +53,15 @@ def open_table(source: Any, options: Data, as_text: Collection[str] = ()) -> Tab
         from fitwright.data.delimited import read_delimited
 
         decompress = _DECOMPRESSORS.get(path.suffix.lower(), bytes)
-        return read_delimited(decompress(path.read_bytes()), str(path), options, as_text)
+        table = read_delimited(decompress(path.read_bytes()), str(path), options, as_text)
     except FileNotFoundError:
         raise DataError(f"{path} does not exist.{_similar_file(path)}") from None
     except IsADirectoryError:
         raise DataError(f"{path} is a folder. Give the path of a CSV or Parquet file.") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, pl.exceptions.PolarsError) as error:
         raise DataError(f"{path} cannot be read: {error}. Check that the file is whole.") from None
+    warn_of(table.decisions)
+    return table
 
 
 def _is_parquet(path: Path) -> bool:

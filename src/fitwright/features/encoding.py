@@ -1,6 +1,6 @@
 """From raw cells to one matrix of 32-bit floats. Training and prediction share this code."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,7 @@ class Encoding:
         self._spellings = [Spelling(state["decimal"], state["day_first"]) for state in states]
 
     @classmethod
-    def fit(cls, columns: Sequence[Column], spelling: Spelling) -> "Encoding":
+    def fit(cls, columns: Iterable[Column], spelling: Spelling) -> "Encoding":
         return cls(
             [
                 {
@@ -62,6 +62,8 @@ class Encoding:
         """`spelling` is what is known of these rows. The rest is taken to be as in training."""
         matrix = np.empty((len(self.features), len(columns[0])), np.float32)
         start = 0
+        if not matrix.size:
+            return matrix.T
         for state, cells, trained in zip(self.states, columns, self._spellings, strict=True):
             reading = Reading(trained if spelling is NO_SPELLING else spelling.otherwise(trained))
             values = _encode(state, cells, reading)

@@ -6,7 +6,9 @@ TIMED_ROUNDS = 6
 # Rate times rounds: about how far boosting must go on a table with little noise.
 NEEDED_DISTANCE = 30
 HIGHEST_RATE = 0.2
+UNHURRIED_RATE = 0.06
 LEAST_ROUNDS = 20
+MOST_ROUNDS = 5000
 
 
 def report_rounds(last: int) -> list[int]:
@@ -29,5 +31,13 @@ def paced(settings: Settings, seconds_a_round: float, referee: Referee) -> Setti
     if affordable >= settings["rounds"]:
         return settings
     rate = max(settings["rate"], round(min(HIGHEST_RATE, NEEDED_DISTANCE / affordable), 2))
-    referee.was_hurried = rate > settings["rate"]
     return {**settings, "rounds": int(affordable), "rate": rate}
+
+
+def longer(settings: Settings, best_round: int, factor: float) -> Settings | None:
+    if settings["rate"] <= 1.5 * UNHURRIED_RATE and best_round < 0.9 * settings["rounds"]:
+        return None
+    rounds = min(MOST_ROUNDS, int(settings["rounds"] * factor))
+    if rounds <= settings["rounds"]:
+        return None
+    return {"rate": min(settings["rate"], UNHURRIED_RATE), "rounds": rounds}

@@ -18,6 +18,8 @@ from fitwright.learners.contract import Predictor, Range, Referee, Settings
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 
+LIBRARY = "catboost"
+BYTES_A_CELL = 10
 DEFAULTS: Settings = {"rounds": 3000, "rate": 0.06, "depth": 6, "l2": 3.0, "noise": 1.0}
 RANGES = {
     "rate": Range(0.02, 0.15),
@@ -63,6 +65,7 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
     if referee.valid is not None:
         stopping = _early_stopping(referee, seen, boosting.patience(settings["rate"], referee))
     model.fit(data, callbacks=[_Timekeeper(referee, boosting.LEAST_ROUNDS)], **stopping)
+    referee.rounds_done = model.tree_count_
     if referee.valid is not None:
         valid, raw = catboost.Pool(referee.valid.x, thread_count=1), np.zeros(1)
         for start, end in itertools.pairwise([0, *boosting.report_rounds(model.tree_count_)]):
@@ -71,19 +74,23 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
     return {**state, "model": _to_bytes(model), "trees": model.tree_count_}, settings
 
 
+longer = boosting.longer
+
+
 def at_round(state: State, rounds: int) -> State:
-    if rounds >= state["trees"]:
-        return state
-    model = _from_bytes(state["model"])
-    model.shrink(rounds)
-    return {**state, "model": _to_bytes(model), "trees": rounds}
+    return {**state, "trees": min(rounds, state["trees"])}
 
 
 def predictor(state: State) -> Predictor:
-    from catboost import FeaturesData
+    from catboost import CatBoost, FeaturesData
 
-    model = _from_bytes(state["model"])
-    return lambda x: _raw(model, state, FeaturesData(num_feature_data=np.asfortranarray(x)))
+    model = CatBoost().load_model(blob=state["model"])
+
+    def predict(x: Array) -> Array:
+        data = FeaturesData(num_feature_data=np.asfortranarray(x))
+        return _raw(model, state, data, ntree_end=state["trees"])
+
+    return predict
 
 
 def microseconds(state: State, rounds: int) -> float:
@@ -124,7 +131,10 @@ def _early_stopping(referee: Referee, seen: Array, patience: int) -> dict[str, A
         x, y, offset = x[known], seen.searchsorted(y[known]), offset[known]
     if not len(y):
         return {}
-    return {"eval_set": Pool(x, y, baseline=offset, thread_count=1), "early_stopping_rounds": patience}
+    return {
+        "eval_set": Pool(x, y, baseline=offset, thread_count=1),
+        "early_stopping_rounds": patience,
+    }
 
 
 def _raw(model: Any, state: State, data: Any, **trees: int) -> Array:
@@ -143,9 +153,3 @@ def _to_bytes(model: Any) -> bytes:
         file = Path(folder, "model.cbm")
         model.save_model(str(file))
         return file.read_bytes()
-
-
-def _from_bytes(content: bytes) -> Any:
-    from catboost import CatBoost
-
-    return CatBoost().load_model(blob=content)

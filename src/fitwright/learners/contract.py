@@ -45,7 +45,7 @@ class Referee:
     scores: dict[int, Array] = field(default_factory=dict)
     best_round: int = 0
     best_loss: float = math.inf
-    was_hurried: bool = False
+    rounds_done: int = 0
     was_cut_short: bool = False
 
     def record(self, rounds: int, raw: Array) -> None:
@@ -64,6 +64,10 @@ class Referee:
 
 
 class Learner(Protocol):
+    # Imported before a fit is timed.
+    LIBRARY: str
+    # Working memory of a fit, for each cell of its matrix.
+    BYTES_A_CELL: int
     DEFAULTS: Settings
     RANGES: dict[str, Any]
     # Whether the fits of all folds are worth keeping, or one fit on all rows serves as well.
@@ -73,6 +77,9 @@ class Learner(Protocol):
 
     def fit(self, rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settings]:
         """The fitted state, and the settings as they were adapted to the time at hand."""
+
+    def longer(self, settings: Settings, best_round: int, factor: float) -> Settings | None:
+        """Changes that put `factor` times the time to use, or None if the fit wanted no more."""
 
     def at_round(self, state: State, rounds: int) -> State:
         """The state as it was at a round that was reported, or at the last one."""

@@ -9,6 +9,8 @@ from fitwright.learners.contract import Predictor, Range, Referee, Settings
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 
+LIBRARY = "sklearn.tree"
+BYTES_A_CELL = 8
 DEFAULTS: Settings = {"rounds": 64, "leaf_rows": 1, "column_share": 0.5, "random_splits": True}
 RANGES = {"leaf_rows": Range(1, 30), "column_share": Range(0.1, 1)}
 KEEPS_FOLDS = False
@@ -50,7 +52,13 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
                 referee.record(done, _raw(state, total, done))
         if is_late:
             break
-    return state, {**settings, "rounds": len(state["trees"])}
+    referee.rounds_done = len(state["trees"])
+    return state, {**settings, "rounds": referee.rounds_done}
+
+
+def longer(settings: Settings, best_round: int, factor: float) -> Settings | None:
+    rounds = min(DEFAULTS["rounds"], int(settings["rounds"] * factor))
+    return {"rounds": rounds} if rounds > settings["rounds"] else None
 
 
 def at_round(state: State, rounds: int) -> State:
@@ -100,7 +108,9 @@ def _nodes(tree: Any) -> State:
     return {
         "column": np.where(is_leaf, 0, tree.feature).astype(np.int32),
         "threshold": np.where(narrow > threshold, np.nextafter(narrow, -np.inf), narrow),
-        "jump": np.where(is_leaf, 0, tree.children_right - np.arange(len(is_leaf))).astype(np.int32),
+        "jump": np.where(is_leaf, 0, tree.children_right - np.arange(len(is_leaf))).astype(
+            np.int32
+        ),
         "value": (tree.value[:, :, 0] * is_leaf[:, None]).astype(np.float16),
     }
 

@@ -13,6 +13,8 @@ from fitwright.learners.contract import Predictor, Range, Referee, Settings
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 
+LIBRARY = "lightgbm"
+BYTES_A_CELL = 4
 DEFAULTS: Settings = {
     "rounds": 3000,
     "rate": 0.05,
@@ -64,6 +66,9 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
     leaves = [int(count) for count in re.findall(r"\nnum_leaves=(\d+)", text)]
     depth = math.log2(1 + sum(leaves) / len(leaves))
     return {"model": text.encode(), "width": rows.objective.width, "depth": depth}, settings
+
+
+longer = boosting.longer
 
 
 def at_round(state: State, rounds: int) -> State:
@@ -126,6 +131,7 @@ def _boost(booster: Any, settings: Settings, referee: Referee) -> None:
     scored = 0
     for done in range(1, settings["rounds"] + 1):
         booster.update()
+        referee.rounds_done = done
         is_late = referee.is_out_of_time() or (
             done >= boosting.LEAST_ROUNDS and referee.seconds_to_aim() < 0
         )

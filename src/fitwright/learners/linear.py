@@ -7,6 +7,8 @@ from fitwright.learners.contract import Predictor, Range, Referee, Settings
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 
+LIBRARY = "scipy.optimize"
+BYTES_A_CELL = 0
 DEFAULTS: Settings = {"rounds": 14, "first_penalty": 3000.0}
 RANGES: dict[str, Range] = {}
 KEEPS_FOLDS = False
@@ -33,7 +35,12 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
                 break
         if referee.is_out_of_time() or referee.seconds_to_aim() < 0:
             break
+    referee.rounds_done = len(path)
     return {"path": np.array(path)}, settings
+
+
+def longer(settings: Settings, best_round: int, factor: float) -> Settings | None:
+    return None
 
 
 def at_round(state: State, rounds: int) -> State:

@@ -16,6 +16,8 @@ from fitwright.learners.soap import Soap
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 
+LIBRARY = "numpy"
+BYTES_A_CELL = 0
 ROUNDS = 20
 DEFAULTS: Settings = {
     "rounds": ROUNDS,
@@ -57,7 +59,16 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
                 break
         if referee.was_cut_short:
             break
+    referee.rounds_done = len(snapshots)
     return {"snapshots": snapshots}, settings
+
+
+def longer(settings: Settings, best_round: int, factor: float) -> Settings | None:
+    """A network that was still improving at its end gains from more steps and more units."""
+    if best_round < 0.75 * ROUNDS:
+        return None
+    units = min(256, 16 * round(settings["units"] * factor**0.25 / 16))
+    return {"units": units, "steps": int(settings["steps"] * factor * settings["units"] / units)}
 
 
 def at_round(state: State, rounds: int) -> State:
@@ -100,7 +111,6 @@ def _paced(rows: Rows, settings: Settings, referee: Referee) -> Settings:
         times.append(time.perf_counter() - start)
     # The quickest step has no refresh of the optimiser's axes; those add about a quarter.
     affordable = max(3 * ROUNDS, int(referee.seconds_to_aim() / (1.25 * min(times))))
-    referee.was_hurried = affordable < settings["steps"]
     return {**settings, "steps": min(settings["steps"], affordable)}
 
 

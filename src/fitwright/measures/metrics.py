@@ -10,13 +10,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitwright.errors import SettingError, suggestion
+from fitwright.errors import SettingError, listed, suggestion
 from fitwright.measures.arrays import Array
+from fitwright.recipe.settings import Task
 
 
 @dataclass(frozen=True)
 class Metric:
-    task: str
+    task: Task
     higher_is_better: bool
     compute: Callable[[Array, Array], float]
 
@@ -80,9 +81,12 @@ METRICS = {
 }
 
 
-def find_metric(name: str) -> Metric:
+def find_metric(name: str, task: str | None = None) -> Metric:
     if name not in METRICS:
         raise SettingError(f"There is no metric {name!r}. {suggestion(name, METRICS)}")
+    if task not in (None, METRICS[name].task):
+        fitting = [other for other, metric in METRICS.items() if metric.task == task]
+        raise SettingError(f"The metric {name!r} is not for {task}. Choose from {listed(fitting)}.")
     return METRICS[name]
 
 
@@ -94,6 +98,8 @@ def score(metric: str, truth: Array, predicted: Array) -> float | None:
 def _mean_over_classes(
     truth: Array, predicted: Array, area: Callable[[Array, Array], Array | np.floating]
 ) -> float:
-    counts = (ranked_counts(truth == code, predicted[:, code]) for code in scored_classes(predicted))
+    counts = (
+        ranked_counts(truth == code, predicted[:, code]) for code in scored_classes(predicted)
+    )
     areas = [float(area(true, false)) for true, false in counts if true[-1] and false[-1]]
     return sum(areas) / len(areas) if areas else math.nan

@@ -1,6 +1,9 @@
 """The record of an automatic choice."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from fitwright.errors import warn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,3 +21,9 @@ class Decision:
         place = "" if self.column is None else f"{self.column!r}: "
         overrule = "" if self.setting is None else f" (setting: {self.setting})"
         return f"{place}{self.what}. {self.why}.{overrule}"
+
+
+def warn_of(decisions: Iterable[Decision]) -> None:
+    for decision in decisions:
+        if decision.is_warning:
+            warn(str(decision))

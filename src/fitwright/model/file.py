@@ -18,6 +18,7 @@ from fitwright.model.protocol import Storable
 
 FORMAT = "fitwright-model"
 FORMAT_VERSION = 1
+FILE_NAME = "model.fw"
 MANIFEST = "manifest.json"
 PART = "$part"
 
@@ -54,6 +55,8 @@ def save_model(model: Storable, path: str | os.PathLike[str]) -> None:
 
 def load_model(path: str | os.PathLike[str], kinds: Mapping[str, type[M]]) -> M:
     file = Path(path).expanduser()
+    if (file / FILE_NAME).is_file():
+        file /= FILE_NAME
     if not file.is_file():
         problem = "is a folder" if file.is_dir() else "does not exist"
         raise ModelFileError(f"{file} {problem}. Give the path of a model.fw file.")

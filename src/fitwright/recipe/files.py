@@ -1,19 +1,29 @@
 """`recipe.yaml`."""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from fitwright.errors import SettingError
-from fitwright.recipe.settings import Recipe
+from fitwright.recipe.settings import Recipe, with_changes
 
 FORMAT_VERSION = 1
 
 
-def recipe_yaml(recipe: Recipe) -> str:
+def recipe_yaml(recipe: Recipe, source: str | None = None, folder: Path = Path()) -> str:
+    """A local `source` is written as seen from the `folder` that the recipe will be in."""
+    if source is not None and _is_local(source):
+        with suppress(ValueError):  # on Windows, another drive has no relative path
+            path = Path(source).expanduser().resolve()
+            source = Path(os.path.relpath(path, folder.resolve())).as_posix()
+    recipe = recipe.changed({"data.source": source})
     values = {"format_version": FORMAT_VERSION, **recipe.model_dump(exclude_defaults=True)}
+    # Python and the command line differ in the default of this one.
+    values = with_changes(values, {"validation.test_share": recipe.validation.test_share})
     return yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
 
 
@@ -32,4 +42,11 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
             f"The recipe {path} has format {found}, and this fitwright reads format "
             f"{FORMAT_VERSION}. Upgrade fitwright."
         )
+    source = values["data"].get("source") if isinstance(values.get("data"), dict) else None
+    if isinstance(source, str) and _is_local(source):
+        values["data"]["source"] = str(Path(path).expanduser().parent / Path(source).expanduser())
     return values
+
+
+def _is_local(source: str) -> bool:
+    return not re.match(r"[A-Za-z][\w+]+:", source)

@@ -46,7 +46,10 @@ class Validation(Group):
         None, ge=2, le=100, description="Cross-validation folds. Default: from the table's size."
     )
     test_share: float = Field(
-        0.0, ge=0, le=0.9, description="The share of rows held out to test the finished model."
+        0.0,
+        ge=0,
+        le=0.9,
+        description="The share of rows held out to test the model. Default: 0.2 here, 0 in Python.",
     )
 
 
@@ -77,7 +80,9 @@ class Search(Group):
         None, ge=1, description="Candidates to try. With no time budget, no clock is read."
     )
     learners: Names | None = Field(
-        None, min_length=1, description="Use only these: lightgbm, catboost, network, linear, forest."
+        None,
+        min_length=1,
+        description="Use only these: lightgbm, catboost, network, linear, forest.",
     )
     max_rows: int | None = Field(
         None, ge=10, description="Learn from a sample. Default: what time and memory allow."
@@ -85,10 +90,15 @@ class Search(Group):
     members: list[Member] | None = Field(
         None, description="Fit exactly this blend, with no search. A finished run fills it in."
     )
+    intercept: float = Field(
+        0.0, description="Added to the members' blend, in standard deviations of the target."
+    )
 
 
 class Compute(Group):
-    cores: int | None = Field(None, ge=1, description="Cores to use. Default: all that are allowed.")
+    cores: int | None = Field(
+        None, ge=1, description="Cores to use. Default: all that are allowed."
+    )
     memory_gb: float | None = Field(
         None, gt=0, description="Memory for the run, workers included. Default: what is free."
     )
@@ -144,7 +154,11 @@ def _explain(root: type[Group], fault: Any) -> str:
     if fault["type"] == "missing":
         return f"The setting {path!r} is required."
     if fault["type"] == "extra_forbidden":
-        known = _paths(root) if len(place) <= 2 else [*Member.model_fields, *MemberFit.model_fields]
+        known = (
+            setting_paths(root)
+            if len(place) <= 2
+            else [*Member.model_fields, *MemberFit.model_fields]
+        )
         moved = [other for other in known if other.endswith(f".{place[-1]}")]
         return f"There is no setting {path!r}. {suggestion(path, moved or known)}"
     return f"The setting {path!r} cannot be {fault['input']!r}. {fault['msg']}."
@@ -154,7 +168,7 @@ def _group_at(root: Any, names: list[str]) -> type[Group]:
     return _group_at(root.model_fields[names[0]].annotation, names[1:]) if names else root
 
 
-def _paths(group: type[Group]) -> list[str]:
+def setting_paths(group: type[Group]) -> list[str]:
     paths = list(group.model_fields)
     for name, field in group.model_fields.items():
         if isinstance(field.default, Group):

@@ -30,9 +30,19 @@ class Candidate:
     def with_settings(self, **settings: float) -> "Candidate":
         return replace(self, settings={**self.settings, **settings})
 
+    def bytes_a_row(self, levels: Array, width: int) -> int:
+        """An estimate of a fit's working memory."""
+        steps = (*_LINEAR_START.steps, *self.steps) if self.after_linear else self.steps
+        made = [STEPS[name].columns(levels) for name in steps]
+        widest = max([len(levels), *made])
+        return int(4 * sum(made) + LEARNERS[self.learner].BYTES_A_CELL * widest + 80 * width)
+
 
 _LINEAR_START = Candidate(
-    "linear start", "linear", {"rounds": 1, "first_penalty": 3.0}, ("large_category_means", "squash")
+    "linear start",
+    "linear",
+    {"rounds": 1, "first_penalty": 3.0},
+    ("large_category_means", "squash"),
 )
 
 
@@ -47,7 +57,12 @@ def fit_pipeline(
     valid = referee.valid
     if candidate.log_target:
         logs = np.log(rows.y - zero)
-        log = {"zero": zero, "mean": logs.mean(), "spread": logs.std() or 1.0, "most": logs.max() + 1}
+        log = {
+            "zero": zero,
+            "mean": logs.mean(),
+            "spread": logs.std() or 1.0,
+            "most": logs.max() + 1,
+        }
         pipeline["log"] = {name: float(value) for name, value in log.items()}
         rows, valid = _logged(rows, log), valid and _logged(valid, log)
     pipeline["prior"] = rows.objective.prior(rows.y)

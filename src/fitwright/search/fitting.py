@@ -3,18 +3,20 @@
 import math
 import time
 from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
 
 from fitwright.compute.shared import SharedArray
 from fitwright.features.rows import Rows
 from fitwright.learners.contract import Referee, Settings
+from fitwright.learners.registry import LEARNERS
 from fitwright.measures.arrays import Array
 from fitwright.measures.objectives import Objective
 from fitwright.model.file import stored_bytes
 from fitwright.model.protocol import State
 from fitwright.search.candidate import Candidate, at_round, fit_pipeline
-from fitwright.search.folds import Folds
+from fitwright.search.folds import GROUPS, Folds
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,25 @@ class Job:
 
 @dataclass(frozen=True)
 class Fit:
-    """`scores` holds the validation rows' raw scores at each round that was reported."""
+    """For each round in `reported`, the validation rows' raw `scores` and each group's `losses`."""
 
     pipeline: State
     settings: Settings
-    scores: dict[int, Array]
     rounds: int
+    reported: Array
+    scores: list[Array]
+    losses: Array
     seconds: float
     bytes: int
-    was_hurried: bool
     was_cut_short: bool
+
+    def place_of(self, rounds: int | Array) -> Array:
+        """The first report at or after a round, or the last one."""
+        return np.minimum(self.reported.searchsorted(rounds), len(self.reported) - 1)
 
 
 def run_fit(problem: Problem, job: Job, threads: int) -> Fit:
+    import_module(LEARNERS[job.candidate.learner].LIBRARY)
     started = time.time()
     x, y, folds, candidate = problem.x.open(), problem.y.open(), problem.folds, job.candidate
     seed = (problem.seed + 7919 * (0 if job.fold is None else job.fold + 1)) % 2**31
@@ -63,23 +71,42 @@ def run_fit(problem: Problem, job: Job, threads: int) -> Fit:
     def rows(x: Array, y: Array) -> Rows:
         return Rows(x, problem.levels, y, np.zeros(0), problem.objective, seed, threads)
 
-    referee = Referee(aim=started + job.allowance, deadline=job.deadline)
+    referee = Referee(aim=min(started + job.allowance, job.deadline), deadline=job.deadline)
+    if job.allowance == math.inf:
+        referee.aim = math.inf
+    block = slice(0)
     if job.rounds is not None:
         candidate = candidate.with_settings(rounds=job.rounds)
     elif job.fold is not None:
-        referee.valid = rows(x[folds.validation(job.fold)], y[folds.validation(job.fold)])
+        block = folds.validation(job.fold)
+        referee.valid = rows(x[block], y[block])
     training = rows(*(folds.training(part, job.fold, candidate.max_rows) for part in (x, y)))
     pipeline, settings = fit_pipeline(candidate, training, referee, problem.zero)
-    if not all(np.isfinite(raw).all() for raw in referee.scores.values()):
+    scores = _worth_keeping(referee)
+    if not all(np.isfinite(raw).all() for raw in scores.values()):
         raise ArithmeticError("its predictions were not finite")
-    rounds = max(referee.scores, default=settings["rounds"])
+    groups = folds.groups(block)
+    losses = [
+        np.bincount(groups, problem.objective.losses(y[block], raw), GROUPS)
+        for raw in scores.values()
+    ]
     return Fit(
         pipeline=pipeline,
         settings=settings,
-        scores=referee.scores,
-        rounds=rounds,
+        rounds=referee.rounds_done,
+        reported=np.array(list(scores)),
+        scores=list(scores.values()),
+        losses=np.array(losses),
         seconds=time.time() - started,
-        bytes=stored_bytes(at_round(pipeline, rounds)),
-        was_hurried=referee.was_hurried,
+        bytes=stored_bytes(at_round(pipeline, referee.rounds_done)),
         was_cut_short=referee.was_cut_short,
     )
+
+
+def _worth_keeping(referee: Referee) -> dict[int, Array]:
+    """With many validation rows, rounds far before the best are never chosen, and are bulky."""
+    return {
+        rounds: raw
+        for rounds, raw in referee.scores.items()
+        if raw.size < 10_000 or 3 * rounds >= referee.best_round
+    }

@@ -13,7 +13,9 @@ from fitwright.measures.arrays import Array
 # About this many validation rows rank learners well, so larger tables get thinner folds.
 ENOUGH_ROWS = 12_000
 ENOUGH_OF_A_CLASS = 300
-MOST_SCORES = 1_000_000
+MOST_SCORES = 500_000
+# Validation rows are dealt into groups, and what is chosen for one group is chosen on the others.
+GROUPS = 5
 
 
 def even_order(y: Array, is_classification: bool, seed: int) -> Array:
@@ -61,12 +63,14 @@ class Folds:
         return self.covered * first_folds // self.count
 
     def training_rows(self, fold: int | None) -> int:
-        return self.rows if fold is None else self.rows - self.rows_in(fold + 1) + self.rows_in(fold)
+        return (
+            self.rows if fold is None else self.rows - self.rows_in(fold + 1) + self.rows_in(fold)
+        )
 
     def training(self, values: Array, fold: int | None, most: int | None = None) -> Array:
         if fold is None:
             return values[:most]
-        block = self.validation(fold)
+        block = self.validation(fold % self.count)
         before = values[: block.start][:most]
         after = values[block.stop :][: None if most is None else most - len(before)]
         return np.concatenate([before, after]) if len(after) else before
@@ -74,3 +78,9 @@ class Folds:
     def validated(self, values: Array, first_folds: int) -> Array:
         """The values of the first folds' rows, fold after fold."""
         return np.concatenate([values[self.validation(fold)] for fold in range(first_folds)])
+
+    def groups(self, block: slice) -> Array:
+        return np.arange(*block.indices(self.rows)) % GROUPS
+
+    def validated_groups(self, first_folds: int) -> Array:
+        return np.concatenate([self.groups(self.validation(fold)) for fold in range(first_folds)])

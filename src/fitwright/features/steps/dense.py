@@ -68,6 +68,13 @@ def apply(state: State, x: Array) -> Array:
     return np.concatenate(blocks, axis=1, dtype=np.float32)
 
 
+def columns(levels: Array, ramps: int) -> int:
+    numbers = np.count_nonzero(levels == 0)
+    return (
+        numbers + min(MOST_RAMPS, ramps * numbers) + np.minimum(levels, MOST_FLAGS_A_COLUMN).sum()
+    )
+
+
 def _width(state: State) -> int:
     return sum(len(state[part]) for part in ("numbers", "gappy", "ramp_of", "flag_of"))
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from fitwright.features.rows import Rows
 from fitwright.features.steps import dense, pairs, target_means
 from fitwright.measures.arrays import Array
@@ -16,22 +18,25 @@ class Step:
 
     fit: Callable[[Rows], tuple[State, Rows]]
     apply: Callable[[State, Array], Array]
+    # About how many columns come out, given the levels of those that go in.
+    columns: Callable[[Array], int]
 
 
 def _means(least_levels: int, whole_numbers: bool) -> Step:
     fit = partial(target_means.fit, least_levels=least_levels, whole_numbers=whole_numbers)
-    return Step(fit, target_means.apply)
+    return Step(fit, target_means.apply, lambda levels: len(levels) + 2 * np.count_nonzero(levels))
 
 
 def _dense(squash: bool, ramps: int) -> Step:
-    return Step(partial(dense.fit, squash=squash, ramps=ramps), dense.apply)
+    fit = partial(dense.fit, squash=squash, ramps=ramps)
+    return Step(fit, dense.apply, partial(dense.columns, ramps=ramps))
 
 
 STEPS = {
     "category_means": _means(least_levels=3, whole_numbers=False),
     "large_category_means": _means(least_levels=30, whole_numbers=False),
     "value_means": _means(least_levels=3, whole_numbers=True),
-    "pairs": Step(pairs.fit, pairs.apply),
+    "pairs": Step(pairs.fit, pairs.apply, lambda levels: len(levels) + pairs.MOST_PAIRS),
     "standardise": _dense(squash=False, ramps=0),
     "squash": _dense(squash=True, ramps=0),
     "squash_and_ramps": _dense(squash=True, ramps=12),

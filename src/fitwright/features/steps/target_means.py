@@ -80,4 +80,6 @@ def _means(level: Array, part: Array, target: Array) -> tuple[Array, Array]:
     other_count, other_total = count[:, None] - counts, total[:, None] - sums
     other_mean = other_total.sum(axis=0) / np.maximum(other_count.sum(axis=0), 1)
     crossed = (other_total - other_count * other_mean) / (other_count + prior_rows)
-    return (total / (count + prior_rows)).astype(np.float32), crossed.astype(np.float32)[level, part]
+    return (total / (count + prior_rows)).astype(np.float32), crossed.astype(np.float32)[
+        level, part
+    ]

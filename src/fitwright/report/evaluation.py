@@ -1,0 +1,97 @@
+"""Sections about predictions on rows with known answers."""
+
+import html
+from typing import Any
+
+from fitwright.analysis.evaluate import Evaluation
+from fitwright.errors import counted
+from fitwright.report.section import Grid, Section
+
+MOST_CONFUSED_CLASSES = 30
+_GUIDE = {
+    "mode": "lines",
+    "line": {"color": "#9aa3ad", "dash": "dot"},
+    "showlegend": False,
+    "hoverinfo": "skip",
+}
+
+
+def evaluation_sections(evaluation: Evaluation) -> list[Section]:
+    if evaluation.task == "regression":
+        return [_residuals(evaluation)]
+    sections = [_roc(evaluation)] if evaluation.roc_curves else []
+    if len(evaluation.classes) <= MOST_CONFUSED_CLASSES:
+        sections.append(_confusion(evaluation))
+    return sections
+
+
+def _roc(evaluation: Evaluation) -> Section:
+    curves = [
+        {
+            "x": curve.false_positive_rate,
+            "y": curve.true_positive_rate,
+            "mode": "lines",
+            "name": _as_text(curve.label),
+            "showlegend": True,
+        }
+        for curve in evaluation.roc_curves
+    ]
+    chart = _chart(
+        [*curves, {"x": [0, 1], "y": [0, 1], **_GUIDE}], "False positive rate", "True positive rate"
+    )
+    note = "A class against the rest, at every threshold. The dotted line is guessing."
+    return Section("ROC curve", note, charts=[chart])
+
+
+def _confusion(evaluation: Evaluation) -> Section:
+    labels = [str(label) for label in evaluation.classes]
+    rows = [
+        [label, *(f"{count:,}" for count in counts)]
+        for label, counts in zip(labels, evaluation.confusion, strict=True)
+    ]
+    note = (
+        f"{counted(evaluation.rows, 'row')}: the actual class down, and the predicted one across."
+    )
+    return Section("Confusion", note, Grid(["", *labels], rows, labels))
+
+
+def _residuals(evaluation: Evaluation) -> Section:
+    actual, predicted = evaluation.actual, evaluation.predicted
+    residuals = [truth - guess for truth, guess in zip(actual, predicted, strict=True)]
+    span, name = [min(predicted), max(predicted)], _as_text(evaluation.target)
+    dots = {
+        "x": predicted,
+        "mode": "markers",
+        "marker": {"size": 5, "opacity": 0.5},
+        "showlegend": False,
+        "name": "",
+    }
+    charts = [
+        _chart(
+            [{**dots, "y": actual}, {"x": span, "y": span, **_GUIDE}],
+            f"Predicted {name}",
+            f"Actual {name}",
+        ),
+        _chart(
+            [{**dots, "y": residuals}, {"x": span, "y": [0, 0], **_GUIDE}],
+            f"Predicted {name}",
+            "Actual less predicted",
+        ),
+    ]
+    note = f"{len(actual):,} of {counted(evaluation.rows, 'row')}. A perfect model lies on the dotted lines."
+    return Section("Residuals", note, charts=charts)
+
+
+def _chart(traces: list[dict[str, Any]], across: str, up: str) -> dict[str, Any]:
+    layout = {
+        "xaxis": {"title": {"text": across}, "zeroline": False, "automargin": True},
+        "yaxis": {"title": {"text": up}, "zeroline": False, "automargin": True},
+        "margin": {"t": 24, "r": 10, "b": 50, "l": 60},
+        "font": {"family": "system-ui, sans-serif"},
+    }
+    return {"data": traces, "layout": layout}
+
+
+def _as_text(value: object) -> str:
+    """Plotly reads tags and links in its labels."""
+    return html.escape(str(value), quote=False)

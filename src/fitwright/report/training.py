@@ -1,0 +1,69 @@
+"""Sections about a training run."""
+
+from collections.abc import Mapping, Sequence
+
+from fitwright.measures.metrics import METRICS
+from fitwright.model.decisions import Decision
+from fitwright.report.section import Grid, Section, number
+from fitwright.search.leaderboard import Entry
+
+Scores = Mapping[str, float | None]
+
+
+def scores_section(note: str, sources: Mapping[str, Scores]) -> Section:
+    sources = {title: scores for title, scores in sources.items() if scores}
+    if not sources:
+        return Section(
+            "Scores", f"{note} It has no scores: it was fitted with no validation or test."
+        )
+    rows = [
+        [name, *(number(scores[name]) for scores in sources.values()), _direction(name)]
+        for name in next(iter(sources.values()))
+    ]
+    return Section("Scores", note, Grid(["metric", *sources, "better"], rows, list(sources), [0]))
+
+
+def leaderboard_section(entries: Sequence[Entry], metric: str, most: int | None = None) -> Section:
+    """With `most`, members of the blend and failures are the last to be cut."""
+    by_interest = sorted(entries, key=lambda entry: not (entry.weight or entry.reason))
+    shown = [entry for entry in entries if entry in by_interest[:most]]
+    numeric = [metric, "folds", "weight", "seconds"]
+    rows = [
+        [
+            entry.name,
+            number(entry.score),
+            str(entry.folds or "-"),
+            f"{entry.weight:.2f}" if entry.weight else "",
+            f"{entry.seconds:.1f}",
+            entry.status if entry.reason is None else f"{entry.status}: {entry.reason}",
+        ]
+        for entry in shown
+    ]
+    note = "Scores on validation rows. Those from the same number of folds are comparable."
+    if len(shown) < len(entries):
+        note = f"{len(shown)} of {len(entries)} candidates."
+    marked = [place for place, entry in enumerate(shown) if entry.weight]
+    return Section(
+        "Leaderboard", note, Grid(["candidate", *numeric, "status"], rows, numeric, marked)
+    )
+
+
+def decisions_section(decisions: Sequence[Decision]) -> Section:
+    ordered = sorted(decisions, key=lambda decision: not decision.is_warning)
+    rows = [
+        [d.column or "", d.what, d.why, "" if d.rows is None else f"{d.rows:,}", d.setting or ""]
+        for d in ordered
+    ]
+    warnings = range(sum(decision.is_warning for decision in decisions))
+    grid = Grid(["column", "what", "why", "rows", "setting"], rows, ["rows"], warnings)
+    note = "Every automatic choice, and the setting that overrules it. Warnings come first."
+    return Section("Decisions", note, grid)
+
+
+def columns_section(kinds: Mapping[str, str]) -> Section:
+    grid = Grid(["column", "kind"], [[name, kind] for name, kind in kinds.items()])
+    return Section("Columns", "Rows to predict need these columns, in any order.", grid)
+
+
+def _direction(metric: str) -> str:
+    return "higher" if METRICS[metric].higher_is_better else "lower"

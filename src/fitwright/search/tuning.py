@@ -1,0 +1,40 @@
+"""New candidates near those that the blend already leans on."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fitwright.learners.registry import LEARNERS
+from fitwright.search.candidate import Candidate
+from fitwright.search.standing import Standing
+from fitwright.search.trial import Trial
+
+# Of a setting's whole range, on a log scale.
+STEP = 0.25
+
+
+def propose(standing: Standing, number: int, seed: int) -> tuple[Trial, Candidate] | None:
+    """A parent, drawn by weight, and its child with some settings moved."""
+    parents = [trial for trial in standing.members if LEARNERS[trial.candidate.learner].RANGES]
+    if not parents:
+        return None
+    random = np.random.default_rng([seed, number])
+    weights = np.array([standing.weights[trial] for trial in parents])
+    parent = parents[random.choice(len(parents), p=weights / weights.sum())]
+    learner, settings = LEARNERS[parent.candidate.learner], parent.settled.full_settings()
+    ranges = learner.RANGES
+    for name in random.choice(list(ranges), max(2, len(ranges) // 2), replace=False).tolist():
+        low, high = ranges[name].low, ranges[name].high
+        value = max(settings[name], low) * math.exp(STEP * math.log(high / low) * random.normal())
+        value = min(max(value, low), high)
+        is_whole = isinstance(learner.DEFAULTS[name], int)
+        settings[name] = round(value) if is_whole else float(f"{value:.2g}")
+    if learner.ROUNDS_GROW_WITH_ROWS:
+        settings["rounds"] = max(settings["rounds"], learner.DEFAULTS["rounds"])
+    name = f"{family(parent.candidate)}, tuned {number}"
+    return parent, replace(parent.candidate, name=name, settings=settings)
+
+
+def family(candidate: Candidate) -> str:
+    return candidate.name.partition(",")[0]

@@ -1,0 +1,126 @@
+"""From the user's table to the matrix that workers share."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from fitwright.compute.shared import SharedArray
+from fitwright.data.kinds import Column, decide_kind
+from fitwright.data.names import find_column
+from fitwright.data.table import Table
+from fitwright.errors import DataError, counted
+from fitwright.features.encoding import Encoding
+from fitwright.features.notes import column_notes
+from fitwright.measures.arrays import Array
+from fitwright.measures.metrics import find_metric
+from fitwright.measures.objectives import Absolute, Logistic, Objective, Softmax, Squared
+from fitwright.model.decisions import Decision
+from fitwright.recipe.settings import Recipe, Task
+from fitwright.search.fitting import Problem
+from fitwright.search.folds import Folds, even_order
+from fitwright.supervised.target import Target, decide_target
+
+BLOCK_CELLS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`rows` and `test_rows` are positions in the table. Any first part of `rows` is a fair sample."""
+
+    table: Table
+    target: Target
+    values: Array
+    columns: list[Column]
+    rows: Array
+    test_rows: Array
+    decisions: list[Decision]
+
+    @classmethod
+    def prepare(cls, table: Table, recipe: Recipe) -> "Dataset":
+        frame = table.frame
+        name = find_column(recipe.target, frame.columns)
+        if not frame.height:
+            raise DataError("The table has a header and no rows.")
+        target, values, decisions = decide_target(
+            frame.get_column(name), _task(recipe), table.spelling, table.is_text
+        )
+        labelled = np.flatnonzero(~np.isnan(values))
+        order = labelled[even_order(values[labelled], target.is_classification, recipe.seed)]
+        share = recipe.validation.test_share
+        kept = max(len(order) - round(share * len(order)), len(target.classes), 2)
+        if kept < len(order):
+            what = f"Held out {counted(len(order) - kept, 'row')} to test the finished model"
+            why = f"The test share is {share:.0%}, spread evenly over the target's values"
+            setting = "validation.test_share"
+            decisions.append(Decision(what=what, why=why, rows=len(order) - kept, setting=setting))
+        columns = _columns(table, name, recipe)
+        decisions += [decision for column in columns for decision in column.decisions]
+        if not any(column.is_used for column in columns):
+            causes = "".join(f"\n  {note}" for column in columns for note in column.decisions)
+            raise DataError(f"Beside the target {name!r}, no column is left to learn from.{causes}")
+        return cls(table, target, values, columns, order[:kept], np.sort(order[kept:]), decisions)
+
+    @property
+    def used(self) -> list[Column]:
+        return [column for column in self.columns if column.is_used]
+
+    def fit_encoding(self) -> Encoding:
+        rows = None if len(self.rows) == len(self.values) else pl.Series(np.sort(self.rows))
+        columns = (
+            c if rows is None else replace(c, values=c.values.gather(rows)) for c in self.used
+        )
+        return Encoding.fit(columns, self.table.spelling)
+
+    def standardised_target(self) -> Target:
+        if self.target.is_classification:
+            return self.target
+        values = self.values[self.rows]
+        size = np.abs(values).max() or 1.0  # so that squares neither overflow nor vanish
+        centre, spread = (values / size).mean() * size, (values / size).std() * size
+        return replace(self.target, centre=float(centre), spread=float(spread or 1.0))
+
+    def share(self, encoding: Encoding, target: Target, recipe: Recipe, folder: Path) -> Problem:
+        count, width = len(self.rows), len(encoding.features)
+        x = SharedArray(folder / "x", "float32", (count, width))
+        step = max(1, BLOCK_CELLS // width)
+        for start in range(0, count, step):
+            block = pl.Series(self.rows[start : start + step])
+            x.append(encoding.apply([c.values.gather(block) for c in self.used], is_quiet=True))
+        y = SharedArray(folder / "y", "int32" if target.classes else "float32", (count,))
+        y.append((self.values[self.rows] - target.centre) / target.spread)
+        objective = objective_for(target, recipe.metric)
+        folds = Folds.plan(y.open(), objective.width, bool(target.classes), recipe.validation.folds)
+        zero = -target.centre / target.spread
+        return Problem(x, y, encoding.levels, objective, folds, recipe.seed, zero)
+
+    def notes(self) -> list[Decision]:
+        return [note for column in self.used for note in column_notes(column)]
+
+
+def objective_for(target: Target, metric: str | None) -> Objective:
+    if not target.is_classification:
+        return Absolute() if metric == "mae" else Squared()
+    return Logistic() if len(target.classes) == 2 else Softmax(len(target.classes))
+
+
+def _task(recipe: Recipe) -> Task | None:
+    return recipe.task if recipe.metric is None else find_metric(recipe.metric, recipe.task).task
+
+
+def _columns(table: Table, target: str, recipe: Recipe) -> list[Column]:
+    names = table.frame.columns
+    dropped = {find_column(name, names) for name in recipe.columns.drop}
+    kinds = {find_column(name, names): kind for name, kind in recipe.columns.kinds.items()}
+    columns = []
+    for values in table.frame:
+        if values.name == target:
+            continue
+        if values.name in dropped:
+            what, why = "Left out", "The settings say so"
+            note = Decision(column=values.name, what=what, why=why, setting="columns.drop")
+            columns.append(Column(values, None, decisions=(note,)))
+        else:
+            columns.append(decide_kind(values, table.spelling, kinds.get(values.name)))
+    return columns

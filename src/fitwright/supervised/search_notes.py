@@ -1,0 +1,94 @@
+"""What the search chose, as decisions."""
+
+from collections.abc import Sequence
+
+from fitwright.compute.allocation import Allocation
+from fitwright.errors import counted, listed
+from fitwright.model.decisions import Decision
+from fitwright.search.ensemble import Part
+from fitwright.search.planner import Search
+
+
+def search_notes(
+    search: Search, parts: Sequence[Part], allocation: Allocation, asked_folds: int | None
+) -> list[Decision]:
+    return [
+        _cores(allocation),
+        _folds(search, asked_folds),
+        *_failures(search),
+        _ending(search),
+        _blend(search, parts),
+        *_samples(parts),
+    ]
+
+
+def _cores(allocation: Allocation) -> Decision:
+    what = f"Ran {counted(allocation.slots, 'fit')} at a time, on {counted(allocation.threads, 'core')} each"
+    why = f"The allowed cores and {allocation.memory / 1e9:.1f} GB of free memory permit that"
+    return Decision(what=what, why=why, setting="compute.cores")
+
+
+def _folds(search: Search, asked: int | None) -> Decision:
+    folds, depth = search.folds, search.standing.depth
+    what, why = f"Validated on {depth} of {folds.count} folds", "That suits the table's size"
+    if depth < folds.count:
+        why = "There was no time for more"
+    elif asked is not None:
+        why = "The settings say so"
+    if asked is not None and folds.count < asked:
+        why = f"{asked} folds were asked for, and there are only {folds.rows} rows"
+    is_warning = asked is not None and depth < asked
+    rows = folds.rows_in(depth)
+    return Decision(
+        what=what, why=why, rows=rows, setting="validation.folds", is_warning=is_warning
+    )
+
+
+def _failures(search: Search) -> list[Decision]:
+    names: dict[str, list[str]] = {}
+    for trial in search.trials:
+        if trial.failure:
+            names.setdefault(trial.failure.rstrip("."), []).append(trial.candidate.name)
+    return [
+        Decision(
+            what=f"A fit of {listed(failed)} failed",
+            why=why,
+            setting="search.learners",
+            is_warning=True,
+        )
+        for why, failed in names.items()
+    ]
+
+
+def _ending(search: Search) -> Decision:
+    tried = sum(bool(trial.fits or trial.failure) for trial in search.trials)
+    what, setting = f"Stopped after {counted(tried, 'candidate')}", "search.time_budget"
+    if search.clock.interrupted:
+        return Decision(what=what, why="Ctrl-C was pressed", is_warning=True)
+    if len(search.trials) >= search.plan.most_trials:
+        return Decision(what=what, why="That is the limit on trials", setting="search.trials")
+    if search.has_converged:
+        return Decision(what=what, why="Tuning gained nothing more", setting=setting)
+    return Decision(what=what, why="No more fit in the time budget", setting=setting)
+
+
+def _blend(search: Search, parts: Sequence[Part]) -> Decision:
+    what = f"Blended {counted(len(parts), 'member')}"
+    why = "Each lowers the validation loss by enough to pay for its size and prediction time"
+    if search.problem.objective.is_classification:
+        total = sum(part.weight for part in parts)
+        why += f", and weights that sum to {total:.2f} calibrate the probabilities"
+    return Decision(what=what, why=why, setting="search.members")
+
+
+def _samples(parts: Sequence[Part]) -> list[Decision]:
+    return [
+        Decision(
+            what=f"Fitted {part.trial.candidate.name!r} to a sample of the rows",
+            why="The time or the memory for one fit allowed no more",
+            rows=part.trial.candidate.max_rows,
+            setting="search.time_budget",
+        )
+        for part in parts
+        if part.trial.is_sampled
+    ]

@@ -1,0 +1,55 @@
+"""On random labels, no reported score may look better than chance."""
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import fitwright as fw
+from fitwright.features.rows import Rows
+from fitwright.features.steps.registry import STEPS
+from fitwright.measures.objectives import Logistic
+from fitwright.search.blend import cross_fitted, fit_blend
+
+
+def noise(rows, seed):
+    random = np.random.default_rng(seed)
+    return pl.DataFrame(random.normal(size=(rows, 8))).with_columns(
+        level=pl.Series([f"l{code}" for code in random.integers(0.4 * rows, size=rows)]),
+        y=random.permutation(rows) % 2,
+    )
+
+
+def test_the_reported_score_stays_at_chance():
+    settings = {"search": {"trials": 11}, "validation": {"folds": 3}}
+    scores = [fw.train(noise(300, seed), "y", **settings).validation_scores for seed in range(6)]
+    assert np.mean([score["roc_auc"] for score in scores]) == pytest.approx(0.5, abs=0.04)
+    assert np.mean([score["log_loss"] for score in scores]) > np.log(2) - 0.003
+
+
+def test_a_rows_own_label_never_shapes_its_code():
+    random = np.random.default_rng(0)
+    x = random.integers(400, size=(1000, 1)).astype(np.float32)
+    y = random.integers(2, size=1000)
+
+    def codes(y):
+        rows = Rows(x, np.array([400]), y, np.zeros(0), Logistic(), seed=0)
+        return STEPS["category_means"].fit(rows)[1].x[:, 1]
+
+    before = codes(y)
+    assert roc_auc_score(y, before) == pytest.approx(0.5, abs=0.06)
+    for row in range(20):
+        flipped = np.where(np.arange(1000) == row, 1 - y, y)
+        assert codes(flipped)[row] == pytest.approx(before[row], abs=1e-6)
+
+
+def test_the_blend_is_not_scored_on_what_it_was_fitted_to():
+    random = np.random.default_rng(0)
+    fitted, crossed = [], []
+    for _ in range(10):
+        y, scores = random.permutation(200) % 2, random.normal(size=(30, 200, 1))
+        given = Logistic(), y, scores, np.zeros(1), np.ones(30)
+        fitted.append(roc_auc_score(y, fit_blend(*given).apply(scores, np.zeros(1))))
+        crossed.append(roc_auc_score(y, cross_fitted(*given, np.arange(200) % 5)))
+    assert np.mean(fitted) > 0.6
+    assert np.mean(crossed) == pytest.approx(0.5, abs=0.04)

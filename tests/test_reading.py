@@ -1,0 +1,160 @@
+"""Files as people save them."""
+
+import gzip
+from datetime import date, datetime
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
+
+import fitwright as fw
+from fitwright.data.cells import Spelling
+from fitwright.data.kinds import decide_kind
+
+CLEAN = "town,day,amount\nKöln,2024-01-31,1250.5\nGenève,2024-02-01,\nMálaga,2024-03-15,-3.25\n"
+EXPECTED = pl.DataFrame(
+    {
+        "town": ["Köln", "Genève", "Málaga"],
+        "day": [date(2024, 1, 31), date(2024, 2, 1), date(2024, 3, 15)],
+        "amount": [1250.5, None, -3.25],
+    }
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="t.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return fw.read(tmp_path / name, **options)
+
+    return read
+
+
+@pytest.mark.filterwarnings("ignore:Skipped")
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n\n"),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "|"),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Sales by town\n\n" + CLEAN,
+        "Sales by town,,\n,,\n" + CLEAN + ",,\n,,\n",
+        CLEAN + "\nSource: our own books\n",
+        CLEAN + "Total,,1247.25\n",
+        CLEAN.replace("1250.5", '"$1,250.50"').replace("-3.25", "($3.25)"),
+        CLEAN.replace("01,\n", "01,N/A\n"),
+        CLEAN.replace("2024-01-31", "31/01/2024").replace("2024-02-01", "01/02/2024"),
+        CLEAN.replace("2024-01-31", "31 Jan 2024").replace("2024-02-01", '"February 1, 2024"'),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+    ],
+)
+def test_other_spellings_give_the_clean_table(read, content):
+    assert_frame_equal(read(content), EXPECTED)
+
+
+def test_compressed_file(read):
+    assert_frame_equal(read(gzip.compress(CLEAN.encode()), "t.csv.gz"), EXPECTED)
+
+
+def test_codes_keep_their_zeros_and_digits(read):
+    table = read("code,card\n0042,4000123412341234567\n0907,4000123412341234568\n")
+    assert table.rows() == [("0042", "4000123412341234567"), ("0907", "4000123412341234568")]
+
+
+def test_types_come_from_all_values(read):
+    whole = "n,k\n" + "".join(f"{number},a\n" for number in range(5000))
+    assert read(whole + "7.25,a\n")["n"][-1] == 7.25
+    assert read(whole + "12-B,a\n")["n"][-1] == "12-B"
+    assert read(whole + "007,a\n")["n"][-1] == "007"
+
+
+def test_a_stray_quote_loses_no_row(read):
+    rows = [f"{number},pipe" for number in range(10)]
+    rows[1] += ' 3" wide'
+    table = read("\n".join(["n,item", *rows]))
+    assert table["n"].to_list() == list(range(10))
+    assert table["item"][1] == 'pipe 3" wide'
+
+
+def test_two_columns_of_one_name_are_told_apart(read):
+    with pytest.warns(fw.FitwrightWarning, match="total_2"):
+        assert read("total,total\n1,2\n").columns == ["total", "total_2"]
+
+
+def test_ambiguous_values_name_the_column_and_the_setting(read):
+    dates = "day,n\n01/02/2024,1\n03/04/2024,2\n"
+    with pytest.raises(fw.ColumnError, match=r"'day'.*day_first"):
+        read(dates)
+    assert read(dates, day_first=True)["day"][0] == date(2024, 2, 1)
+    numbers = "amount;k\n1,234;a\n5,678;b\n"
+    with pytest.raises(fw.ColumnError, match=r"'amount'.*decimal"):
+        read(numbers)
+    assert read(numbers, decimal=",")["amount"][0] == 1.234
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        (bytes(range(256)) * 4, "not a"),
+        ("a,b\n1,2\n3,4,5\n6,7\n", "line 3"),
+        ('a,b\n1,"open\n2,x\n3,y\n4,z\n', "line 2"),
+    ],
+)
+def test_a_broken_file_is_refused_with_its_cause(read, content, message):
+    with pytest.raises(fw.DataError, match=message):
+        read(content)
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(-(10**12), 10**12),
+            st.floats(allow_nan=False, allow_infinity=False),
+            st.text('ab ,;"\n\té', max_size=8).map(lambda text: f"x{text}x"),
+            st.datetimes(datetime(1900, 1, 1), datetime(2100, 1, 1)),
+        ),
+        min_size=1,
+        max_size=20,
+    ),
+    st.sampled_from(",;\t|"),
+)
+def test_a_written_table_reads_back(tmp_path_factory, rows, separator):
+    rows = [(1, 0.5, "plain", datetime(2020, 1, 1, 12)), *rows]
+    table = pl.DataFrame(rows, schema=["whole", "real", "text", "moment"], orient="row")
+    path = tmp_path_factory.getbasetemp() / "round-trip.csv"
+    table.write_csv(path, separator=separator)
+    assert_frame_equal(fw.read(path), table)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind"),
+    [
+        ("charges", [f"{n}.5" for n in range(99)] + [" "], "number"),
+        ("amount", ["4", "9", "none", "6"], "number"),
+        ("zip", ["0042", "0907"] * 50, "category"),
+        ("member", ["Yes", "no", "YES", None], "boolean"),
+        ("airbags", ["None", "Driver"], "category"),
+        ("day", ["31 Jan 2024", "2024-02-01"], "date"),
+        ("key", [f"A{n}" for n in range(100)], "identifier"),
+        ("orderId", list(range(5000, 5100)), "identifier"),
+        ("price", list(range(5000, 5100)), "number"),
+        ("review", [f"this is review {n}" for n in range(100)], "text"),
+        ("same", ["a", "A "], None),
+        ("empty", [None, None], None),
+    ],
+)
+def test_kinds(name, values, kind):
+    assert decide_kind(pl.Series(name, values), Spelling(".")).kind == kind
