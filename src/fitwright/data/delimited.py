@@ -20,7 +20,7 @@ from fitwright.recipe.settings import Data
 
 HEAD_BYTES = 2_000_000
 # Rarer code pages are left to `data.encoding`: offered, they win over the right one on short files.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
 
 
 def read_delimited(content: bytes, name: str, options: Data, as_text: Collection[str]) -> Table:
@@ -60,9 +60,11 @@ def _as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, li
             return content.decode(encoding).removeprefix("\ufeff").encode(), []
         except (LookupError, UnicodeError) as error:
             raise SettingError(f"{name} cannot be read as {encoding!r}: {error}.") from None
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
+    )
+    # Bytes are seldom valid UTF-8 by chance, however odd the text looks.
+    match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
     if match is None or "\0" in content[:4096].decode(match.encoding, "ignore"):
         raise DataError(
             f"{name} is not a CSV or Parquet file, or its encoding is unusual. "
@@ -82,7 +84,7 @@ def _after_lines(content: bytes, count: int) -> bytes:
 
 
 def _column_names(layout: Layout, decisions: list[Decision]) -> list[str]:
-    header = [cell.strip() for cell in layout.header]
+    header = list(layout.header)
     rows = layout.first_rows
     if rows and all(len(row) == len(header) + 1 for row in rows):
         # R names no column for its row labels; other tools end each row with a separator.
@@ -202,7 +204,7 @@ def _without_debris(frame: pl.DataFrame, layout: Layout, decisions: list[Decisio
             cells = column.str.strip_chars()
             blanks[column.name] |= cells == ""
         is_empty &= blanks[column.name]
-    named = [frame[cell.strip()] for cell in layout.header if cell.strip()]
+    named = [frame[cell] for cell in layout.header if cell]
     if len(named) > 1 and all(column.dtype == pl.String for column in named[:2]):
         is_header = pl.repeat(True, frame.height, eager=True)
         for column in named:
@@ -220,6 +222,6 @@ def _without_debris(frame: pl.DataFrame, layout: Layout, decisions: list[Decisio
                 Decision(what=what, why=why, rows=count, is_warning=rows is not is_empty)
             )
             dropped |= rows
-    header = {cell.strip() for cell in layout.header}
+    header = set(layout.header)
     kept = pl.DataFrame([c for c in frame if c.name in header or not blanks[c.name].all()])
     return kept.filter(~dropped) if dropped.any() else kept

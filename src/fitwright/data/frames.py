@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fitwright.data.names import find_positions, refuse_repeats
+from fitwright.data.names import find_positions, refuse_repeats, safe_name
 from fitwright.errors import DataError
 
 # Up to this many rows, Python lists are quicker than a conversion to Polars.
@@ -34,6 +34,8 @@ def to_polars(table: Any) -> pl.DataFrame:
             )
         refuse_repeats(table.schema.names)
         table = pl.DataFrame(table)
+    if any(safe_name(name) != name for name in table.columns):
+        return pl.DataFrame([column.alias(safe_name(column.name)) for column in table])
     return table
 
 
@@ -59,6 +61,7 @@ def select_cells(table: Any, names: Sequence[str]) -> list[Cells]:
 
 def from_values(name: str, values: Any) -> pl.Series:
     """A series from an array or list. Values of mixed types become text."""
+    name = safe_name(name)
     if isinstance(values, pl.Series):
         return values.alias(name)
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from fitwright.data import dates, numbers
+from fitwright.data.names import safe_name
 
 SEPARATORS = ",;\t|"
 HEAD_ROWS = 300
@@ -33,6 +34,7 @@ def find_layout(head: str, separator: str | None) -> Layout:
     rows = [row for row, _, _ in tables[separator]]
     start = _header_position(rows)
     header, first_line, last_line = tables[separator][start]
+    header = [safe_name(cell.strip()) for cell in header]
     return Layout(separator, first_line, header, last_line - first_line, rows[start + 1 :])
 
 

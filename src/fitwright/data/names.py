@@ -51,5 +51,10 @@ def unused_name(name: str, taken: Sequence[str] | set[str]) -> str:
     return candidate
 
 
+def safe_name(name: str) -> str:
+    """Polars takes `*` and `^...$` for patterns. With a space after them, they are names."""
+    return f"{name} " if name == "*" or (name.startswith("^") and name.endswith("$")) else name
+
+
 def loosely(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").split())

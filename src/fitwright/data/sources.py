@@ -49,7 +49,7 @@ def open_table(source: Any, options: Data, as_text: Collection[str] = ()) -> Tab
         raise DataError(f"{path} is not a CSV or Parquet file. Save the table as one of those.")
     try:
         if _is_parquet(path):
-            return Table(pl.read_parquet(path, glob=False), spelling)
+            return Table(to_polars(pl.read_parquet(path, glob=False)), spelling)
         from fitwright.data.delimited import read_delimited
 
         decompress = _DECOMPRESSORS.get(path.suffix.lower(), bytes)

@@ -30,7 +30,12 @@ RANGES = {
 KEEPS_FOLDS = False
 ROUNDS_GROW_WITH_ROWS = True
 
-_LOSSES = {"squared": "RMSE", "absolute": "MAE", "logistic": "Logloss", "softmax": "MultiClass"}
+_LOSSES = {
+    "squared": "RMSE",
+    "absolute": "MAE",
+    "logistic": "CrossEntropy",
+    "softmax": "MultiClass",
+}
 
 
 class _Timekeeper:

@@ -21,6 +21,8 @@ Predictor = Callable[[Array], Array]
 
 # A gain below this share of the loss is not worth more rounds.
 LEAST_GAIN = 2e-4
+# Nor is one below this, summed over the rows. On separable classes the loss falls for ever.
+LEAST_NATS = 0.1
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ class Referee:
         assert self.valid is not None
         self.scores[rounds] = raw.astype(np.float32)
         loss = self.valid.objective.losses(self.valid.y, self.valid.offset + raw).mean()
-        if loss < self.best_loss * (1 - LEAST_GAIN):
+        slack = LEAST_NATS / len(raw) if self.valid.objective.is_classification else 0
+        if loss < self.best_loss * (1 - LEAST_GAIN) - slack:
             self.best_round, self.best_loss = rounds, loss
 
     def seconds_to_aim(self) -> float:

@@ -53,7 +53,7 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
     data = lightgbm.Dataset(
         rows.x,
         rows.y,
-        init_score=rows.offset,
+        init_score=rows.offset if rows.objective.width > 1 else rows.offset[:, 0],
         categorical_feature=np.flatnonzero(is_native).tolist(),
         params=parameters,
     )

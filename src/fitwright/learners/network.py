@@ -21,20 +21,20 @@ BYTES_A_CELL = 0
 ROUNDS = 20
 DEFAULTS: Settings = {
     "rounds": ROUNDS,
-    "steps": 1500,
-    "batch": 256,
-    "units": 96,
+    "steps": 2500,
+    "batch": 128,
+    "units": 64,
     "layers": 3,
-    "rate": 0.006,
-    "decay": 0.02,
+    "rate": 0.015,
+    "decay": 0.1,
     "dropout": 0.1,
 }
 RANGES = {
     "steps": Range(200, 20_000),
     "units": Range(32, 256),
     "layers": Range(1, 4),
-    "rate": Range(0.001, 0.03),
-    "decay": Range(0.002, 0.5),
+    "rate": Range(0.003, 0.03),
+    "decay": Range(0.005, 0.3),
     "dropout": Range(0.01, 0.5),
 }
 KEEPS_FOLDS = True
@@ -67,8 +67,11 @@ def longer(settings: Settings, best_round: int, factor: float) -> Settings | Non
     """A network that was still improving at its end gains from more steps and more units."""
     if best_round < 0.75 * ROUNDS:
         return None
-    units = min(256, 16 * round(settings["units"] * factor**0.25 / 16))
-    return {"units": units, "steps": int(settings["steps"] * factor * settings["units"] / units)}
+    units = min(256, 16 * round(settings["units"] * factor**0.2 / 16))
+    # The optimiser's cost grows with the units, and a larger batch spreads it.
+    batch = max(settings["batch"], 2 * units)
+    work = (units / settings["units"]) * (batch / settings["batch"]) ** 0.7
+    return {"units": units, "batch": batch, "steps": int(settings["steps"] * factor / work)}
 
 
 def at_round(state: State, rounds: int) -> State:

@@ -30,7 +30,7 @@ from fitwright.search.trial import Trial
 # Screening may take this share of the time, and one of its fits this share of all slots' time.
 SCREEN_SHARE = 0.45
 FIT_SHARE = 1 / 26
-LEAST_ALLOWANCE = 0.4
+LEAST_ALLOWANCE = 0.2
 START_CELLS = 200_000
 PROBED_CELLS = 500_000
 # A screening fit should have time for about this many times the probe's rounds.
@@ -93,11 +93,15 @@ class Search:
             starter = replace(self.plan.starter, max_rows=max(500, START_CELLS // cells_a_row))
             self.runner.run_here(self._add(starter, 0.3 if self.is_timed else math.inf))
         self.stage = "Screening"
-        allowance = max(LEAST_ALLOWANCE, FIT_SHARE * self.slots * self.clock.left())
-        rows = self._screening_rows(cells_a_row, allowance)
+        share = FIT_SHARE / self._least_folds() ** 0.5
+        allowance = max(LEAST_ALLOWANCE, share * self.slots * self.clock.left())
+        screen_share = SCREEN_SHARE
+        if rows := self._screening_rows(cells_a_row, allowance):
+            # These fits only rank the candidates, so most of the time is kept for the winners.
+            rows, allowance, screen_share = rows // 2, allowance / 2, SCREEN_SHARE / 2
         for candidate in self.plan.portfolio[: self.plan.most_trials - len(self.trials)]:
             self._add(replace(candidate, max_rows=rows), allowance)
-        keep = max(0.0, self.clock.left() * (1 - SCREEN_SHARE) - 1) if self.is_timed else 0.0
+        keep = max(0.0, self.clock.left() * (1 - screen_share) - 1) if self.is_timed else 0.0
         self.runner.advance(self.trials, 1, keep)
         if not self._ready(self.trials, 1):
             self.runner.has_result = False
@@ -131,7 +135,7 @@ class Search:
         if not self.is_timed or not heavy or len(self.trials) >= self.plan.most_trials:
             return False
         self.stage = "Growing the best"
-        folds = max(depth, min(self.folds.count, math.ceil(LEAST_ROWS / self.folds.rows_in(1))))
+        folds = max(depth, self._least_folds())
         is_final_due = self.folds.training_rows(0) < final.ENOUGH_SHARE * self.folds.rows
         fits = folds + 1.3 * is_final_due
         others = sum(t.fold_seconds() for t in before.members if t not in heavy) * (fits - depth)
@@ -238,6 +242,10 @@ class Search:
             if len(wave) == size:
                 break
         return wave
+
+    def _least_folds(self) -> int:
+        enough = math.ceil(LEAST_ROWS / self.folds.rows_in(1))
+        return self.folds.count if self.plan.needs_all_folds else min(enough, self.folds.count)
 
     def _add(self, candidate: Candidate, allowance: float) -> Trial:
         rows = min(candidate.max_rows or self.folds.rows, self._affordable_rows(candidate))

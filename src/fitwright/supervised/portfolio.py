@@ -1,6 +1,7 @@
 """The candidates that every search begins with, in order of gain a second."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,35 +22,27 @@ def allowed_learners(names: Sequence[str] | None) -> list[str]:
 
 
 def portfolio(problem: Problem) -> list[Candidate]:
-    rows = problem.folds.rows
-    logs = _suits_logarithm(problem)
-    steps = int(np.clip(12 * rows**0.5, 100, 2000))
-    dense = ("large_category_means", "squash")
-    ramps = ("large_category_means", "squash_and_ramps")
+    rows, logs = problem.folds.rows, _suits_logarithm(problem)
+    rounds, steps = int(np.clip(rows, 400, 3000)), int(np.clip(24 * rows**0.5, 100, 6000))
+    means, large_means = ("category_means",), ("large_category_means",)
+    dense, ramps = (*large_means, "standardise"), (*large_means, "squash_and_ramps")
+
+    def lightgbm(name: str, steps: tuple[str, ...], **settings: float) -> Candidate:
+        return Candidate(name, "lightgbm", {"rounds": rounds, **settings}, steps)
+
+    on_means = lightgbm("LightGBM on means", ("value_means", "pairs"), leaves=16, column_share=0.4)
+    after_linear = lightgbm("LightGBM after linear", means, leaves=12)
     return [
-        Candidate("LightGBM", "lightgbm", {}, ("large_category_means",)),
+        lightgbm("LightGBM", large_means),
         Candidate("Network", "network", {"steps": steps}, dense, log_target=logs),
-        Candidate("CatBoost", "catboost", {}, ("category_means",)),
-        Candidate("Network on ramps", "network", {"steps": steps, "dropout": 0.2}, ramps),
-        Candidate(
-            "LightGBM on means",
-            "lightgbm",
-            {"leaves": 16, "column_share": 0.4},
-            ("value_means", "pairs"),
-            log_target=logs,
-        ),
-        Candidate(
-            "LightGBM random splits",
-            "lightgbm",
-            {"random_splits": True, "rate": 0.07},
-            ("category_means", "pairs"),
-        ),
-        Candidate(
-            "LightGBM after linear", "lightgbm", {"leaves": 12}, ("category_means",), logs, True
-        ),
+        Candidate("CatBoost", "catboost", {"rounds": rounds, "depth": 5, "rate": 0.08}, means),
+        replace(on_means, log_target=logs),
+        Candidate("Network on ramps", "network", {"steps": steps, "decay": 0.15}, ramps),
+        replace(after_linear, after_linear=True),
+        Candidate("Extra trees", "forest", {}, (*means, "pairs")),
         Candidate("Linear on ramps", "linear", {}, ramps, log_target=logs),
-        Candidate("LightGBM shallow", "lightgbm", {"leaves": 4, "rate": 0.1}, ("category_means",)),
-        Candidate("Extra trees", "forest", {}, ("category_means", "pairs")),
+        lightgbm("LightGBM random splits", (*means, "pairs"), random_splits=True, rate=0.07),
+        lightgbm("LightGBM shallow", means, leaves=4, rate=0.1),
     ]
 
 
