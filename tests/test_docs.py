@@ -39,7 +39,8 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_setting_is_in_the_manual():
-    from fitwright.recipe.settings import Recipe, setting_paths
+    from fitwright.recipe.group import setting_paths
+    from fitwright.recipe.settings import Recipe
 
     manual = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
     assert [path for path in setting_paths(Recipe) if f"| `{path}" not in manual] == []

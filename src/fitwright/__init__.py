@@ -19,7 +19,8 @@ from fitwright.errors import (
 
 if TYPE_CHECKING:
     from fitwright.api.estimators import AutoClassifier, AutoRegressor
-    from fitwright.api.functions import load, read, train
+    from fitwright.api.functions import load, train
+    from fitwright.api.tables import clean, profile, read, sample, write
     from fitwright.api.model import Model
 
 __all__ = [
@@ -34,9 +35,13 @@ __all__ = [
     "OutputError",
     "SettingError",
     "TrainingError",
+    "clean",
     "load",
+    "profile",
     "read",
+    "sample",
     "train",
+    "write",
 ]
 
 _HOMES = {
@@ -44,7 +49,7 @@ _HOMES = {
     "AutoRegressor": "estimators",
     "Model": "model",
     "load": "functions",
-    "read": "functions",
+    **dict.fromkeys(("read", "write", "profile", "clean", "sample"), "tables"),
     "train": "functions",
 }
 

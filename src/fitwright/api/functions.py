@@ -1,4 +1,4 @@
-"""The public functions. Heavy imports are made inside them, where the time budget counts them."""
+"""The public functions for models. Their heavy imports come late, for the budget to count them."""
 
 from __future__ import annotations
 
@@ -10,23 +10,7 @@ from fitwright.compute.clock import Clock
 from fitwright.errors import SettingError
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from fitwright.api.model import Model
-
-
-def read(source: Any, **options: Any) -> pl.DataFrame:
-    """A CSV or Parquet file, or a table in memory, as a Polars frame.
-
-    A text file's columns get their types from all their values. The options, which are otherwise
-    detected, are `encoding`, `separator`, `decimal` and `day_first`.
-    """
-    from fitwright.data.retype import typed_frame
-    from fitwright.data.sources import open_table
-    from fitwright.recipe.settings import Data, checked
-
-    table = open_table(source, checked(Data, options))
-    return typed_frame(table.frame, table.spelling) if table.is_text else table.frame
 
 
 def train(
@@ -45,7 +29,7 @@ def train(
 
     `test` is a share of rows to hold out, or a table of test rows. `recipe` is the path of a
     `recipe.yaml`, whose settings the other arguments replace. The groups are `data`, `columns`,
-    `validation`, `search` and `compute`, each a dict of settings.
+    `cleaning`, `validation`, `search` and `compute`, each a dict of settings.
     """
     clock = Clock()
     from fitwright.api.settings import starting_recipe

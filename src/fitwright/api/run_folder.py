@@ -1,9 +1,12 @@
 """The four files of a run."""
 
+import re
 import tempfile
 from pathlib import Path
 
 from fitwright.api.runs import Run
+from fitwright.data.addresses import file_name, without_secrets
+from fitwright.recipe.settings import Destination
 from fitwright.data.writing import write_table
 from fitwright.errors import OutputError
 from fitwright.model.atomic import write_text
@@ -39,16 +42,20 @@ def write_run(run: Run, folder: Path | None, source: str, overwrite: bool) -> di
     """With no folder, or one that another run has filled meanwhile, a new one is made."""
     if folder is None:
         folder = _new_folder(
-            RUNS / (Path(source.rpartition(":")[2]).name.partition(".")[0] or "run")
+            RUNS / _run_name(run.model.recipe.data.table or file_name(source))
         )
     elif not overwrite and _taken(folder):
         folder = _new_folder(folder.resolve())
     paths = {name: folder / file for name, file in FILES.items()}
     run.model.save(paths["model"])
-    write_text(paths["recipe"], recipe_yaml(run.model.recipe, source, folder))
-    write_table(run.predictions, paths["predictions"])
+    write_text(paths["recipe"], recipe_yaml(run.model.recipe, without_secrets(source), folder))
+    write_table(run.predictions, paths["predictions"], Destination(overwrite=True))
     run.model.to_html(paths["report"])
     return paths
+
+
+def _run_name(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name.rpartition(":")[2].partition(".")[0]).strip("-") or "run"
 
 
 def _taken(folder: Path) -> list[str]:

@@ -28,15 +28,15 @@ class Run:
 def run_training(
     source: Any, recipe: Recipe, clock: Clock, test: Any = None, is_detailed: bool = False
 ) -> Run:
-    # A model travels, so it keeps no path of this machine.
-    recipe = recipe.changed({"data.source": None})
-    kinds = recipe.columns.kinds
-    as_text = [name for name, kind in kinds.items() if kind in ("category", "text", "identifier")]
-    table = open_table(source, recipe.data, as_text)
+    table = open_table(source, recipe.data, recipe.columns.texts)
     tested_on = None
     if test is not None:
         texts = [column.name for column in table.frame if column.dtype == pl.String]
-        tested_on = open_table(test, recipe.data, texts)
+        # These say where the training rows are.
+        elsewhere = recipe.changed(dict.fromkeys(("data.table", "data.query", "data.sheet", "data.format")))
+        tested_on = open_table(test, elsewhere.data, texts)
+    # A model travels, so it keeps no path of this machine.
+    recipe = recipe.changed({"data.source": None})
     with watching(is_detailed) as watch:
         state, held_out = train(table, recipe, clock, watch, tested_on)
     model = Model(state)

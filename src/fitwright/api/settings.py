@@ -7,7 +7,8 @@ from typing import Any
 from fitwright.compute.limits import allowed_cores, free_memory
 from fitwright.compute.workers import WORKER_BYTES, warm_up
 from fitwright.recipe.files import read_settings
-from fitwright.recipe.settings import Recipe, checked, with_changes
+from fitwright.recipe.group import checked, given, with_changes
+from fitwright.recipe.settings import Recipe
 
 # More are started once the table's size is known.
 FIRST_WORKERS = 2
@@ -19,13 +20,13 @@ def starting_recipe(
     defaults: Mapping[str, Any] | None = None,
 ) -> Recipe:
     """`changes` that are not None, over the file, over `defaults`. Keys are dotted paths."""
-    changes = {path: value for path, value in changes.items() if value is not None}
+    changes = given(changes)
     values = {} if file is None else read_settings(file)
     values = with_changes(
         values, {p: v for p, v in (defaults or {}).items() if not _has(values, p)}
     )
     values = _without_stale_members(values, changes)
-    recipe: Recipe = checked(Recipe, with_changes(values, changes))
+    recipe = checked(Recipe, with_changes(values, changes))
     if free_memory(recipe.compute.memory_gb) > 10 * WORKER_BYTES:
         warm_up(min(FIRST_WORKERS, allowed_cores(recipe.compute.cores)))
     return recipe

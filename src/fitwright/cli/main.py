@@ -12,6 +12,9 @@ from fitwright.errors import FitwrightError, FitwrightWarning, printable
 
 STARTED = time.monotonic()
 COMMANDS = {
+    "profile": "Say what is in a table.",
+    "clean": "Write a cleaned table, and list the changes.",
+    "sample": "Draw samples, and test them against the whole table.",
     "train": "Train a model, test it, and write its report.",
     "predict": "Predict the rows of a file with a saved model.",
 }

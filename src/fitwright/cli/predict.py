@@ -1,50 +1,34 @@
 """`fitwright predict`."""
 
-import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from fitwright.cli import options
-from fitwright.errors import OutputError, counted, printable
-from fitwright.recipe.settings import Data, checked
+from fitwright.cli.showing import Outputs
+from fitwright.recipe.group import checked
+from fitwright.recipe.settings import Data
 
 
+@options.with_reading
 def predict(
-    model: Annotated[
-        Path, typer.Argument(help="A model.fw file, or a run's folder.", metavar="MODEL")
-    ],
-    data: Annotated[str, typer.Argument(help="A CSV or Parquet file of rows.", metavar="DATA")],
-    out: Annotated[
-        Path, typer.Option(help="The .csv, .tsv or .parquet file to write.", metavar="FILE")
-    ],
+    model: Annotated[Path, typer.Argument(help="A model.fw file, or a run's folder.", metavar="MODEL")],
+    data: options.Source,
+    out: options.Out,
+    reading: dict[str, Any],
+    out_table: options.OutTable = None,
     keep: Annotated[
         list[str] | None,
-        typer.Option(
-            help="A column to copy to the output. Identifiers always are.", metavar="COLUMN"
-        ),
+        typer.Option(help="A column to copy to the output. Identifiers always are.", metavar="COLUMN"),
     ] = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    day_first: options.DayFirst = None,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
     from fitwright.api.functions import load
     from fitwright.api.scoring import score_file
     from fitwright.compute.startup import import_lightgbm_alone
-    from fitwright.data.writing import check_table_path, write_table
 
-    check_table_path(out)
-    if out.exists() and not overwrite:
-        raise OutputError(f"{out} already exists. Choose another --out, or add --overwrite.")
-    reading = checked(Data, options.reading(encoding, separator, decimal, day_first))
+    outputs = Outputs(out, out_table, None, overwrite, as_json)
     import_lightgbm_alone()
-    scored = score_file(load(model), data, reading, keep or [])
-    write_table(scored, out)
-    if as_json:
-        print(json.dumps({"rows": scored.height, "columns": scored.columns, "file": str(out)}))
-    else:
-        print(printable(f"Wrote {counted(scored.height, 'prediction')} to {out}"))
+    outputs.deliver(frame=score_file(load(model), data, checked(Data, reading), keep or []))

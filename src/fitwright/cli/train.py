@@ -18,11 +18,17 @@ CLOSING_SECONDS = 0.9
 SHOWN_ENTRIES = 10
 
 
+@options.with_reading
+@options.with_columns
+@options.with_cleaning
 def train(
+    reading: dict[str, Any],
+    columns: dict[str, Any],
+    cleaning: dict[str, Any],
     data: Annotated[
         str | None,
         typer.Argument(
-            help="A CSV or Parquet file, or example:NAME.", metavar="DATA", show_default=False
+            help=options.SOURCE_HELP, metavar="DATA", show_default=False
         ),
     ] = None,
     target: Annotated[str | None, setting("target", metavar="COLUMN")] = None,
@@ -37,8 +43,6 @@ def train(
     test: Annotated[
         str | None, typer.Option(help="A file of test rows, in place of a share.", metavar="FILE")
     ] = None,
-    drop: Annotated[list[str] | None, setting("columns.drop", metavar="COLUMN")] = None,
-    kind: Annotated[list[str] | None, setting("columns.kinds", metavar="COLUMN=KIND")] = None,
     learner: Annotated[list[str] | None, setting("search.learners", metavar="NAME")] = None,
     folds: Annotated[int | None, setting("validation.folds", metavar="N")] = None,
     trials: Annotated[int | None, setting("search.trials", metavar="N")] = None,
@@ -50,10 +54,6 @@ def train(
         Path | None,
         typer.Option(help="Settings to start from. Flags replace them.", metavar="FILE"),
     ] = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    day_first: options.DayFirst = None,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
@@ -61,7 +61,6 @@ def train(
 
     if recipe is None and (data is None or target is None):
         raise SettingError("Give a table and its target: fitwright train DATA --target COLUMN.")
-    reading = options.reading(encoding, separator, decimal, day_first)
     changes: dict[str, Any] = {
         "target": target,
         "task": task,
@@ -69,8 +68,8 @@ def train(
         "seed": seed,
         "data.source": data,
         **{f"data.{name}": value for name, value in reading.items()},
-        "columns.drop": drop,
-        "columns.kinds": kind and _kinds(kind),
+        **{f"columns.{name}": value for name, value in columns.items()},
+        **{f"cleaning.{name}": value for name, value in cleaning.items()},
         "validation.folds": folds,
         "validation.test_share": test_share if test is None else 0.0,
         "search.time_budget": time_budget,
@@ -100,24 +99,16 @@ def train(
         _show(run.model, paths)
 
 
-def _kinds(pairs: list[str]) -> dict[str, str]:
-    for pair in pairs:
-        if "=" not in pair:
-            raise SettingError(f"--kind takes COLUMN=KIND, such as zip=category, and not {pair!r}.")
-    return {pair.rpartition("=")[0]: pair.rpartition("=")[2] for pair in pairs}
-
-
 def _show(model: Any, paths: dict[str, Path]) -> None:
-    from rich.console import Console
+    from fitwright.report.terminal import show
+    from fitwright.report.training import leaderboard_section
 
-    from fitwright.report import training
-    from fitwright.report.terminal import as_text, drawn
-
-    console = Console()
-    board = training.leaderboard_section(model.leaderboard, model.metric, SHOWN_ENTRIES)
-    console.print(drawn([board, model.summary()]), "")
-    for decision in model.decisions:
-        if decision.column and decision.what.startswith("Left out") and not decision.is_warning:
-            console.print(as_text(str(decision)), soft_wrap=True)
-    for name in ("model", "recipe", "predictions", "report"):
-        console.print(as_text(f"{name.capitalize() + ':':13}{paths[name]}"), soft_wrap=True)
+    left_out = [
+        str(decision)
+        for decision in model.decisions
+        if decision.column and decision.what.startswith("Left out") and not decision.is_warning
+    ]
+    names = ("model", "recipe", "predictions", "report")
+    files = [f"{name.capitalize() + ':':13}{paths[name]}" for name in names]
+    board = leaderboard_section(model.leaderboard, model.metric, SHOWN_ENTRIES)
+    show([board, model.summary()], [*left_out, *files])

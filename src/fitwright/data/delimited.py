@@ -1,79 +1,64 @@
 """Read CSV and its kin. Plain numbers become numbers, and every other column stays text."""
 
-import codecs
 import csv
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-import charset_normalizer
+import numpy as np
 import polars as pl
 
+from fitwright.data import dates, numbers
 from fitwright.data.cells import Spelling
-from fitwright.data.layout import Layout, find_layout, footer_length
-from fitwright.data.names import loosely, unused_name
-from fitwright.data.numbers import CODE_PATTERN, decimal_shown_by
+from fitwright.data.debris import without_debris
+from fitwright.data.headers import column_names, filled, header_notes, is_gap_word, is_value
+from fitwright.data.layout import SEPARATORS, Layout, find_layout
+from fitwright.data.limits import check_width
+from fitwright.data.names import loosely
 from fitwright.data.table import Table
-from fitwright.errors import DataError, SettingError, counted
+from fitwright.data.texts import as_utf8
+from fitwright.errors import DataError
 from fitwright.model.decisions import Decision
 from fitwright.recipe.settings import Data
 
 HEAD_BYTES = 2_000_000
-# Rarer code pages are left to `data.encoding`: offered, they win over the right one on short files.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
+SHOWING_CELLS = 5000
+QUOTE_BLOCK = 1_000_000
+Types = dict[int, type[pl.DataType]]
 
 
 def read_delimited(content: bytes, name: str, options: Data, as_text: Collection[str]) -> Table:
     csv.field_size_limit(2**31 - 1)
-    content, decisions = _as_utf8(content, name, options.encoding)
+    content, decisions = as_utf8(content, name, options.encoding)
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
     head = content[:HEAD_BYTES].decode(errors="ignore")
     if not head.strip():
         raise DataError(f"{name} is empty.")
-    layout = find_layout(head, options.separator)
-    body = _after_lines(content, layout.lines_above)
-    del content
-    names = _column_names(layout, decisions)
-    decimal = options.decimal or _file_decimal(layout)
+    line = head.partition("\n")[0]
+    check_width(0 if '"' in line else max(map(line.count, options.separator or SEPARATORS)), name)
+    layout = find_layout(head, options)
+    check_width(layout.width, name)
+    names = column_names(layout.header, layout.width, decisions)
+    cells = _first_cells(layout)
+    spelling = Spelling(options.decimal or numbers.decimal_shown_by(cells), options.day_first)
+    spelling = spelling.otherwise(Spelling(day_first=dates.day_first_shown_by(cells)))
+    # Semicolons are what spreadsheets use where the comma is the decimal mark.
+    usual_decimal = None if layout.separator == ";" else "."
     keep = {loosely(column) for column in as_text}
-    plain = {
-        column: dtype
+    types = {
+        position: dtype
         for position, column in enumerate(names)
-        if loosely(column) not in keep and (dtype := _plain_type(layout, position, decimal))
+        if loosely(column) not in keep and (dtype := _plain_type(cells[position], spelling.decimal or usual_decimal))
     }
-    frame = _parse(_well_quoted(body, name, layout), name, layout, names, plain)
-    frame = _without_debris(frame, layout, decisions)
+    body = _Body(_after_lines(content, layout.lines_above), name, layout)
+    frame = pl.DataFrame([c.alias(n) for c, n in zip(body.columns(types), names, strict=True)])
+    frame, _ = without_debris(frame, layout.header or names, decisions)
     if layout.separator != ",":
-        what = f"Split the fields at {layout.separator!r}"
-        why = "That gives rows of one width"
+        what, why = f"Split the fields at {layout.separator!r}", "That gives rows of one width"
         decisions.append(Decision(what=what, why=why, setting="data.separator"))
-    if layout.lines_above:
-        what = f"Skipped {counted(layout.lines_above, 'line')} above the header"
-        decisions.append(Decision(what=what, why="Titles and empty lines are not data"))
-    return Table(frame, Spelling(decimal, options.day_first), tuple(decisions), is_text=True)
-
-
-def _as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, list[Decision]]:
-    if encoding is not None:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff").encode(), []
-        except (LookupError, UnicodeError) as error:
-            raise SettingError(f"{name} cannot be read as {encoding!r}: {error}.") from None
-    matches = charset_normalizer.from_bytes(
-        content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    )
-    # Bytes are seldom valid UTF-8 by chance, however odd the text looks.
-    match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
-    if match is None or "\0" in content[:4096].decode(match.encoding, "ignore"):
-        raise DataError(
-            f"{name} is not a CSV or Parquet file, or its encoding is unusual. "
-            "Save it as CSV, or name the encoding with data.encoding (--encoding)."
-        )
-    if match.encoding == "utf_8":
-        return content.removeprefix(codecs.BOM_UTF8), []
-    what, why = f"Read the file as {match.encoding}", "It is not UTF-8, and this fits best"
-    return str(match).encode(), [Decision(what=what, why=why, setting="data.encoding")]
+    decisions += header_notes(layout.lines_above, layout.header is not None, options.header)
+    return Table(frame, spelling, tuple(decisions), is_text=True, usual_decimal=usual_decimal)
 
 
 def _after_lines(content: bytes, count: int) -> bytes:
@@ -83,145 +68,132 @@ def _after_lines(content: bytes, count: int) -> bytes:
     return content[start:]
 
 
-def _column_names(layout: Layout, decisions: list[Decision]) -> list[str]:
-    header = list(layout.header)
-    rows = layout.first_rows
-    if rows and all(len(row) == len(header) + 1 for row in rows):
-        # R names no column for its row labels; other tools end each row with a separator.
-        header = ["", *header] if any(row[-1].strip() for row in rows) else [*header, ""]
-    names: dict[str, None] = {}
-    given = set(header)
-    for position, cell in enumerate(header):
-        name = cell
-        if not cell or cell in names:
-            name = unused_name(cell or f"Unnamed: {position}", given)
-            given.add(name)
-            if cell:
-                what, why = f"Renamed to {name!r}", "An earlier column has the same name"
-                decisions.append(Decision(column=cell, what=what, why=why, is_warning=True))
-        names[name] = None
-    return list(names)
+def _first_cells(layout: Layout) -> list[list[str]]:
+    rows = layout.first_rows[: max(5, min(50, SHOWING_CELLS // layout.width))]
+    return [[row[at] for row in rows if len(row) > at and row[at]] for at in range(layout.width)]
 
 
-def _first_cells(layout: Layout, position: int) -> list[str]:
-    return [row[position] for row in layout.first_rows if len(row) > position and row[position]]
-
-
-def _file_decimal(layout: Layout) -> str | None:
-    columns = [_first_cells(layout, position)[:50] for position in range(len(layout.header))]
-    # Semicolons are what spreadsheets use where the comma is the decimal mark.
-    return decimal_shown_by(columns) or (None if layout.separator == ";" else ".")
-
-
-def _plain_type(layout: Layout, position: int, decimal: str | None) -> type[pl.DataType] | None:
-    cells = " ".join(_first_cells(layout, position)[:50])
-    if re.fullmatch(r"[-\d ]+", cells):
+def _plain_type(cells: list[str], decimal: str | None) -> type[pl.DataType] | None:
+    if not cells or any(re.match(numbers.CODE_PATTERN, cell) for cell in cells):
+        return None
+    if all(re.fullmatch(r"-?\d+", cell) for cell in cells):
         return pl.Int64
-    return pl.Float64 if decimal == "." and re.fullmatch(r"[-+.eE\d ]+", cells) else None
+    is_real = all(re.fullmatch(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", cell) for cell in cells)
+    return pl.Float64 if is_real and decimal == "." else None
 
 
-def _well_quoted(body: bytes, name: str, layout: Layout) -> bytes:
-    """Polars loses rows after a stray quote such as in `3" pipe`, so such a file is requoted."""
-    mark = re.escape(layout.separator.encode())
-    field = rb'(?<![^%b\n])"(?:[^"]++|"")*+"(?![^%b\r\n])' % (mark, mark)
-    if b'"' not in body or re.fullmatch(rb'(?:[^"]*+%b)*+[^"]*+' % field, body):
-        return body
-    tidy = io.StringIO()
-    writer = csv.writer(tidy, delimiter=layout.separator, lineterminator="\n")
-    reader = _python_reader(body, layout)
-    line = 0
-    for row in reader:
-        # A quote that never closes swallows the rows after it into one cell.
-        if any("\n" in cell and cell.count(layout.separator) >= len(layout.header) for cell in row):
-            raise DataError(
-                f"{name}, line {layout.lines_above + line + 1}: a quote opens and is not closed "
-                'where its field ends. Close it, or write a quote inside a field as "".'
-            )
-        writer.writerow(row)
-        line = reader.line_num
-    return tidy.getvalue().encode()
+class _Body:
+    """The text from the header on."""
+
+    def __init__(self, content: bytes, name: str, layout: Layout) -> None:
+        self.content, self.name, self.layout = content, name, layout
+        self._tidy = self._well_quoted()
+
+    def columns(self, types: Types) -> list[pl.Series]:
+        """Columns in `types` are numbers if all their cells are such, and otherwise text."""
+        width = self.layout.width
+        reals = {at: dtype for at, dtype in types.items() if dtype == pl.Float64}
+        try:
+            try:
+                frame = self._typed(types, reals)
+            except pl.exceptions.ComputeError:
+                frame = self._typed(types, {})
+            again = [at for at in types if f"misfit {at}" in frame.columns and frame[f"misfit {at}"].any()]
+            if again:
+                frame = frame.with_columns(self._scan({}).select(map(str, again)).collect(engine="streaming"))
+        except pl.exceptions.PolarsError as error:
+            raise self._too_long(str(error).splitlines()[0]) from None
+        if (frame[str(width)].drop_nulls().str.strip_chars() != "").any():
+            raise self._too_long("a row is longer than the header")
+        if again and frame[str(width - 1)].has_nulls():
+            is_short = frame[str(width - 1)].is_null()
+            if any((frame[f"misfit {at}"] & is_short).any() for at in again):
+                self._refuse_shifted(again)
+        return frame.get_columns()[:width]
+
+    def _scan(self, types: Types) -> pl.LazyFrame:
+        # Positions stand in for names. The spare column catches rows that are too long.
+        return pl.scan_csv(
+            self._tidy,
+            has_header=False,
+            skip_lines=self.layout.header_lines,
+            separator=self.layout.separator,
+            schema={str(at): types.get(at, pl.String) for at in range(self.layout.width + 1)},
+            missing_columns="insert",
+            raise_if_empty=False,
+        )
+
+    def _typed(self, types: Types, parsed: Types) -> pl.DataFrame:
+        """Columns in `parsed` are left to Polars. The others pass through text, to keep codes."""
+        made = []
+        for at in types.keys() - parsed.keys():
+            text = pl.col(str(at))
+            number = text.cast(types[at], strict=False)
+            misfit = number.is_null()
+            if types[at] == pl.Int64:
+                length = text.str.len_bytes()
+                misfit |= (text.str.starts_with("0") & (length > 1)) | (length > 15)
+            made += [number, (misfit & text.is_not_null()).alias(f"misfit {at}")]
+        return self._scan(parsed).with_columns(made).collect(engine="streaming")
+
+    def _well_quoted(self) -> bytes:
+        """Polars loses rows after a stray quote such as in `3" pipe`, so such a file is requoted."""
+        if b'"' not in self.content or has_sound_quotes(self.content, self.layout.separator):
+            return self.content
+        tidy, separator = io.StringIO(), self.layout.separator
+        writer = csv.writer(tidy, delimiter=separator, lineterminator="\n")
+        for line, row in self._rows():
+            # A quote that never closes swallows the rows after it into one cell.
+            if any("\n" in cell and cell.count(separator) >= self.layout.width - 1 > 0 for cell in row):
+                raise DataError(
+                    f"{self.name}, line {line}: a quote opens and is not closed where its field "
+                    'ends. Close it, or write a quote inside a field as "".'
+                )
+            writer.writerow(row)
+        return tidy.getvalue().encode()
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row with the line that it starts on. Slow, and so only for files with faults."""
+        lines = io.TextIOWrapper(io.BytesIO(self.content), encoding="utf-8", errors="replace", newline="")
+        reader = csv.reader(lines, delimiter=self.layout.separator, skipinitialspace=True)
+        done = 0
+        for row in reader:
+            yield self.layout.lines_above + done + 1, row
+            done = reader.line_num
+
+    def _too_long(self, cause: str) -> DataError:
+        width = self.layout.width
+        for line, row in self._rows():
+            if len(row) > width + 1 or filled(row[width:]):
+                return DataError(
+                    f"{self.name}, line {line}: the row has {len(row)} fields and the table has "
+                    f"{width} columns. Put quotes around values that hold "
+                    f"{self.layout.separator!r}, or set data.separator (--separator)."
+                )
+        return DataError(f"{self.name} cannot be read as CSV: {cause}.")
+
+    def _refuse_shifted(self, number_columns: list[int]) -> None:
+        """A short row may only lack its last cells. With text among its numbers, it lacks others."""
+        for line, row in self._rows():
+            if len(row) < self.layout.width and filled(row) > max(1, self.layout.width / 2):
+                for cell in (row[at] for at in number_columns if at < len(row)):
+                    if not is_value(cell) and not is_gap_word(cell) and line > self.layout.lines_above + 1:
+                        raise DataError(
+                            f"{self.name}, line {line}: the row has {len(row)} fields and the table "
+                            f"has {self.layout.width} columns, and {cell!r} stands where a number "
+                            f"should. Put in the {self.layout.separator!r} that is missing."
+                        )
 
 
-def _python_reader(body: bytes, layout: Layout) -> "csv._reader":  # type: ignore[name-defined]
-    lines = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8", newline="")
-    return csv.reader(lines, delimiter=layout.separator, skipinitialspace=True)
-
-
-def _parse(
-    body: bytes, name: str, layout: Layout, names: list[str], plain: dict[str, type[pl.DataType]]
-) -> pl.DataFrame:
-    # Positions stand in for names, which Polars could take for patterns. The spare column
-    # catches rows that are too long.
-    schema = dict.fromkeys(map(str, range(len(names) + 1)), pl.String)
-    types = {
-        str(position): plain[column] for position, column in enumerate(names) if column in plain
-    }
-    texts = pl.scan_csv(
-        body,
-        has_header=False,
-        skip_lines=layout.header_lines,
-        separator=layout.separator,
-        schema=schema,
-        missing_columns="insert",
-        raise_if_empty=False,
-    )
-    numbers = {key: pl.col(key).cast(dtype, strict=False) for key, dtype in types.items()}
-    misfits = {
-        f"misfit {key}": pl.col(key).is_not_null()
-        & (number.is_null() | pl.col(key).str.contains(CODE_PATTERN))
-        for key, number in numbers.items()
-    }
-    try:
-        frame = texts.with_columns(**numbers, **misfits).collect(engine="streaming")
-        if again := [key for key in types if frame[f"misfit {key}"].any()]:
-            frame = frame.with_columns(texts.select(again).collect(engine="streaming"))
-    except pl.exceptions.PolarsError as error:
-        raise _malformed(body, name, layout, len(names), str(error).splitlines()[0]) from None
-    if (frame[str(len(names))].str.strip_chars() != "").any():
-        raise _malformed(body, name, layout, len(names), "a row is longer than the header")
-    return pl.DataFrame([frame[str(index)].alias(column) for index, column in enumerate(names)])
-
-
-def _malformed(body: bytes, name: str, layout: Layout, width: int, cause: str) -> DataError:
-    reader = _python_reader(body, layout)
-    for row in reader:
-        if len(row) > width + 1 or any(cell.strip() for cell in row[width:]):
-            return DataError(
-                f"{name}, line {layout.lines_above + reader.line_num}: the row has {len(row)} "
-                f"fields and the header has {width}. Put quotes around values that hold "
-                f"{layout.separator!r}, or set data.separator (--separator)."
-            )
-    return DataError(f"{name} cannot be read as CSV: {cause}.")
-
-
-def _without_debris(frame: pl.DataFrame, layout: Layout, decisions: list[Decision]) -> pl.DataFrame:
-    """Drop empty rows, repeats of the header, the footer, and empty columns with no name."""
-    is_empty, is_header = pl.repeat(True, frame.height, eager=True), None
-    blanks = {}
-    for column in frame:
-        blanks[column.name] = column.is_null()
-        if column.dtype == pl.String:
-            cells = column.str.strip_chars()
-            blanks[column.name] |= cells == ""
-        is_empty &= blanks[column.name]
-    named = [frame[cell] for cell in layout.header if cell]
-    if len(named) > 1 and all(column.dtype == pl.String for column in named[:2]):
-        is_header = pl.repeat(True, frame.height, eager=True)
-        for column in named:
-            is_header &= column.cast(pl.String).str.strip_chars().eq_missing(column.name)
-    debris = {"empty row": is_empty, "repeated header": is_header}
-    if footer := footer_length(frame, is_empty):
-        positions = pl.int_range(frame.height, eager=True)
-        debris["footer row"] = (positions >= frame.height - footer) & ~is_empty
-    dropped = pl.repeat(False, frame.height, eager=True)
-    for noun, rows in debris.items():
-        if rows is not None and (count := int(rows.sum())):
-            what = f"Skipped {counted(count, noun)}"
-            why = "Such rows are not data"
-            decisions.append(
-                Decision(what=what, why=why, rows=count, is_warning=rows is not is_empty)
-            )
-            dropped |= rows
-    header = set(layout.header)
-    kept = pl.DataFrame([c for c in frame if c.name in header or not blanks[c.name].all()])
-    return kept.filter(~dropped) if dropped.any() else kept
+def has_sound_quotes(content: bytes, separator: str) -> bool:
+    """Whether each quote opens a field, closes one, or is one of a pair inside one."""
+    is_edge = np.zeros(256, bool)
+    is_edge[list(f'{separator}"\r\n'.encode())] = True
+    data, seen = np.frombuffer(content, np.uint8), 0
+    for start in range(0, len(data), QUOTE_BLOCK):
+        places = np.flatnonzero(data[start : start + QUOTE_BLOCK] == ord('"')) + start
+        opening, closing = places[seen % 2 :: 2], places[1 - seen % 2 :: 2]
+        if not (is_edge[data.take(opening - 1, mode="clip")].all() and is_edge[data.take(closing + 1, mode="clip")].all()):
+            return False
+        seen += len(places)
+    return seen % 2 == 0

@@ -17,6 +17,8 @@ Cells = list[Any] | pl.Series
 
 
 def to_polars(table: Any) -> pl.DataFrame:
+    if hasattr(table, "sections") and hasattr(table, "to_polars"):  # one of our results
+        table = table.to_polars()
     if isinstance(table, pl.LazyFrame):
         table = table.collect()
     if _is_pandas(table):

@@ -9,9 +9,13 @@ from fitwright.data.cells import BOOLEAN_WORDS, GAP_WORDS_AMONG_VALUES, Spelling
 from fitwright.data.retype import Retyped, as_dates, as_numbers, retype, sample_values
 from fitwright.errors import ColumnError, counted, listed
 from fitwright.model.decisions import Decision
-from fitwright.recipe.settings import Kind
+from fitwright.recipe.cleaning import Rule
+from fitwright.recipe.settings import Columns, Kind
+from fitwright.data.names import find_column
+from fitwright.data.table import Table
 
 SETTING = "columns.kinds"
+DEFAULT_RULE = Rule()
 # Fewer distinct values than this are no evidence of an identifier or of free text.
 LEAST_DISTINCT = 20
 _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "no", "nr", "index", "idx", "row", "unnamed"}
@@ -27,6 +31,9 @@ class Column:
     spelling: Spelling = field(default_factory=Spelling)
     has_odd_values: bool = False
     decisions: tuple[Decision, ...] = ()
+    is_retyped: bool = False
+    is_dropped: bool = False
+    rule: Rule = DEFAULT_RULE
 
     @property
     def name(self) -> str:
@@ -41,6 +48,23 @@ class Column:
             column=self.name, what=what, why=why, rows=rows, setting=SETTING, is_warning=warn
         )
         return replace(self, decisions=(*self.decisions, decision))
+
+
+def decide_kinds(table: Table, settings: Columns, target: str | None) -> list[Column]:
+    names = table.frame.columns
+    dropped = {find_column(name, names) for name in settings.drop} - {target}
+    kinds = {find_column(name, names): kind for name, kind in settings.kinds.items()}
+    columns = []
+    for values in table.frame:
+        if values.name in dropped:
+            what, why = "Left out", "The settings say so"
+            note = Decision(column=values.name, what=what, why=why, setting="columns.drop")
+            columns.append(Column(values, None, decisions=(note,), is_dropped=True))
+            continue
+        column = decide_kind(values, table.full_spelling, kinds.get(values.name))
+        is_mistaken = values.name == target and column.kind == "identifier"
+        columns.append(_from_typed(column.values) if is_mistaken else column)
+    return columns
 
 
 def decide_kind(values: pl.Series, spelling: Spelling, given: Kind | None = None) -> Column:
@@ -110,7 +134,7 @@ def _from_retyped(found: Retyped) -> Column:
         why += ", with a decimal comma"
     if found.spelling.day_first is not None:
         why += f", with the {'day' if found.spelling.day_first else 'month'} first"
-    column = Column(found.values, kind, found.spelling, bool(found.odd))
+    column = Column(found.values, kind, found.spelling, bool(found.odd), is_retyped=True)
     column = column.noting(f"Read as {kind}s", why, found.values.count())
     if not found.odd:
         return column

@@ -2,16 +2,26 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+import re
+from datetime import datetime
 from typing import Any
 
 import polars as pl
 
 from fitwright.data import dates, numbers
-from fitwright.data.cells import BOOLEAN_WORDS, GAP_WORDS, GAP_WORDS_AMONG_VALUES, Spelling
+from fitwright.data.cells import GAP_WORDS, GAP_WORDS_AMONG_VALUES, Spelling
 
 # Up to this share of a column's values may be odd ones such as '12-B' among numbers.
 MOST_ODD_SHARE = 0.05
 SAMPLE_SIZE = 200
+_ISO_FORMS = {
+    r"\d{4}-\d\d-\d\d": "%Y-%m-%d",
+    r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%d %H:%M:%S%.f",
+    r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%dT%H:%M:%S%.f",
+    r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z": "%Y-%m-%dT%H:%M:%S%.fZ",
+}
+# Polars would take 01-02-24 for the year 1.
+_EARLIEST = datetime(1000, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -39,10 +49,21 @@ def retype(texts: pl.Series, spelling: Spelling) -> Retyped | None:
 
 
 def as_numbers(texts: pl.Series, spelling: Spelling) -> Retyped:
+    if spelling.decimal != ",":
+        plain = texts.cast(pl.Float64, strict=False)
+        # With no decimal mark known, 1.234 is left for the full reader to settle.
+        if _is_complete(plain, texts) and (spelling.decimal or not texts.str.contains(r"\.").any()):
+            return Retyped(plain.fill_nan(None), Spelling(spelling.decimal))
     return _convert(texts, numbers.parse_numbers, pl.Float64(), spelling)
 
 
 def as_dates(texts: pl.Series, spelling: Spelling) -> Retyped:
+    first = texts.drop_nulls().head(1).to_list()
+    for pattern, form in _ISO_FORMS.items():
+        if first and re.fullmatch(pattern, first[0]) and first[0][:4] >= "1000":
+            plain = texts.str.to_datetime(form, time_unit="us", strict=False)
+            if _is_complete(plain, texts) and plain.min() >= _EARLIEST:  # type: ignore[operator]
+                return Retyped(plain)
     return _convert(texts, dates.parse_dates, pl.Datetime("us"), spelling)
 
 
@@ -74,21 +95,45 @@ def typed_column(texts: pl.Series, spelling: Spelling) -> pl.Series:
     if found is not None and not found.odd:
         return narrowest(found.values)
     texts = with_gaps_as_nulls(texts)
-    folded = texts.str.to_lowercase()
-    if texts.count() and folded.drop_nulls().is_in(["true", "false"]).all():
-        return folded.replace_strict(BOOLEAN_WORDS, return_dtype=pl.Boolean)
+    if (sample := sample_values(texts)) and all(text.lower() in ("true", "false") for text in sample):
+        distinct = texts.drop_nulls().unique()
+        if all(text.lower() in ("true", "false") for text in distinct):
+            return texts.is_in([text for text in distinct if text.lower() == "true"])
     return texts
 
 
 def with_gaps_as_nulls(texts: pl.Series) -> pl.Series:
-    texts = texts.str.strip_chars()
-    is_gap = texts.str.to_lowercase().is_in(list(GAP_WORDS)).fill_null(True)
-    others = texts.filter(~is_gap)
-    # Beside other short codes, NA is Namibia or North America.
+    """Trimmed, with nulls for blanks and for words such as NULL."""
+    distinct = _few_distinct(texts)
+    if distinct is not None and _trimmed_with_nulls(distinct).equals(distinct):
+        return texts
+    return _trimmed_with_nulls(texts)
+
+
+def has_na_code(texts: pl.Series) -> bool:
+    """Beside other short codes, NA is Namibia or North America."""
+    if not (texts == "NA").any():
+        return False
+    others = texts.drop_nulls().unique().str.strip_chars()
+    others = others.filter(~others.str.to_lowercase().is_in(list(GAP_WORDS)))
     is_code = others.str.contains(r"^[A-Z]{2,5}$") & ~others.is_in(["YES", "TRUE", "FALSE"])
-    if len(others) and is_code.all():
-        is_gap &= (texts != "NA").fill_null(True)
-    return texts.set(is_gap, None)
+    return bool(len(others) and is_code.all())
+
+
+def _few_distinct(texts: pl.Series) -> pl.Series | None:
+    """The distinct texts, where they are so few that looking at just those saves time."""
+    spaced = texts.gather_every(max(1, len(texts) // 2000))
+    return texts.unique() if spaced.n_unique() < 0.7 * len(spaced) else None
+
+
+def _trimmed_with_nulls(texts: pl.Series) -> pl.Series:
+    texts = texts.str.strip_chars()
+    short = (texts.str.len_bytes() <= max(map(len, GAP_WORDS))).arg_true()
+    words = texts.gather(short)
+    is_gap = words.str.to_lowercase().is_in(list(GAP_WORDS))
+    if is_gap.any() and has_na_code(texts):
+        is_gap &= words != "NA"
+    return texts.scatter(short.filter(is_gap), None) if is_gap.any() else texts
 
 
 def narrowest(values: pl.Series) -> pl.Series:
@@ -97,6 +142,13 @@ def narrowest(values: pl.Series) -> pl.Series:
         return values.dt.date() if (values.dt.truncate("1d") == values).all() else values
     is_whole = ((values == values.round()) & (values.abs() < 2**53)).all()
     return values.cast(pl.Int64) if is_whole else values
+
+
+def _is_complete(values: pl.Series, texts: pl.Series) -> bool:
+    """Whether Polars' own conversion, which is far quicker than ours, lost only gaps."""
+    if values.null_count() == texts.null_count():
+        return True
+    return not len(_without_gaps(texts.filter(values.is_null()).drop_nulls().unique()))
 
 
 def _without_gaps(texts: pl.Series) -> pl.Series:

@@ -1,77 +1,62 @@
 """Open whatever the user gave as a table."""
 
-import bz2
-import gzip
-import lzma
 import os
-import zlib
-from collections.abc import Callable, Collection
-from pathlib import Path
-from typing import Any, TypeGuard
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
 
-import polars as pl
-
+from fitwright.data.addresses import file_name, is_address, is_database
 from fitwright.data.cells import Spelling
 from fitwright.data.examples import EXAMPLE_PREFIX, read_example
+from fitwright.data.formats import FORMATS, named_format, read_file
 from fitwright.data.frames import to_polars
+from fitwright.data.limits import check_frame
+from fitwright.data.stacking import stacked
+from fitwright.data.storage import Place, place_of
 from fitwright.data.table import Table
-from fitwright.errors import DataError, suggestion
+from fitwright.errors import DataError, SettingError
 from fitwright.model.decisions import warn_of
 from fitwright.recipe.settings import Data
-
-_DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
-}
-_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".zip", ".feather", ".pkl", ".fw"}
-
-
-def is_address(source: Any) -> TypeGuard[str | os.PathLike[str]]:
-    return isinstance(source, str | os.PathLike)
 
 
 def open_table(source: Any, options: Data, as_text: Collection[str] = ()) -> Table:
     """`as_text` names columns whose cells must stay as a text file spells them."""
-    spelling = Spelling(options.decimal or ".", options.day_first)
     if isinstance(source, Table):
         return source
     if not is_address(source):
-        return Table(to_polars(source), spelling)
-    address = os.fspath(source)
-    if address.startswith(EXAMPLE_PREFIX):
-        return Table(read_example(address.removeprefix(EXAMPLE_PREFIX)), spelling)
-    if "://" in address:
-        # The address is not repeated, as it may hold a password.
-        raise DataError("Only local files can be read. Download the table, and give its path.")
-    path = Path(address).expanduser()
-    if path.suffix.lower() in _OTHER_FORMATS:
-        raise DataError(f"{path} is not a CSV or Parquet file. Save the table as one of those.")
-    try:
-        if _is_parquet(path):
-            return Table(to_polars(pl.read_parquet(path, glob=False)), spelling)
-        from fitwright.data.delimited import read_delimited
-
-        decompress = _DECOMPRESSORS.get(path.suffix.lower(), bytes)
-        table = read_delimited(decompress(path.read_bytes()), str(path), options, as_text)
-    except FileNotFoundError:
-        raise DataError(f"{path} does not exist.{_similar_file(path)}") from None
-    except IsADirectoryError:
-        raise DataError(f"{path} is a folder. Give the path of a CSV or Parquet file.") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, pl.exceptions.PolarsError) as error:
-        raise DataError(f"{path} cannot be read: {error}. Check that the file is whole.") from None
+        return Table(to_polars(source), Spelling(options.decimal, options.day_first))
+    table = _read(os.fspath(source), options, as_text)
+    table = replace(table, frame=to_polars(table.frame))
     warn_of(table.decisions)
     return table
 
 
-def _is_parquet(path: Path) -> bool:
-    if path.suffix.lower() == ".parquet" or not path.is_file():
-        return path.is_file()
-    with path.open("rb") as file:
-        return file.read(5) == b"PAR1\x15"
+def _read(address: str, options: Data, as_text: Collection[str]) -> Table:
+    spelling = Spelling(options.decimal, options.day_first)
+    if address.startswith(EXAMPLE_PREFIX):
+        return Table(read_example(address.removeprefix(EXAMPLE_PREFIX)), spelling)
+    if is_database(address):
+        from fitwright.data.databases import read_database
+
+        return read_database(address, options)
+    if options.table or options.query:
+        raise SettingError("data.table and data.query are for databases. For Excel, use data.sheet.")
+    place = place_of(address, options.storage_options)
+    if options.format == "delta" or place.is_delta():
+        from fitwright.data.delta import read_delta
+
+        return Table(read_delta(place), spelling)
+    if (files := place.files()) is None:
+        return _read_file(place, None, options, as_text)
+    tables = [file for file in files if named_format(file)[0] in FORMATS] or files
+    if not tables:
+        raise DataError(f"No file is in or matches {place.name}. Check the path.")
+    read = {file: _read_file(place, file, options, as_text) for file in tables}
+    return stacked(read, place.name, as_text)
 
 
-def _similar_file(path: Path) -> str:
-    siblings = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
-    near = suggestion(path.name, siblings)
-    return f" {near}" if near.endswith("?") else " Check the path."
+def _read_file(place: Place, file: str | None, options: Data, as_text: Collection[str]) -> Table:
+    name, ending = file or place.name, named_format(file or file_name(place.address))[0]
+    table = read_file(place.read(file), name, ending, options, as_text)
+    check_frame(table.frame, name)
+    return table

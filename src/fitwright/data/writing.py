@@ -1,35 +1,87 @@
-"""Write a table as CSV or Parquet."""
+"""Write a table to any place and in any format that tables are read from."""
 
+import io
 import os
-from pathlib import Path
+from contextlib import ExitStack
+from typing import Any
 
 import polars as pl
 
+from fitwright.data.addresses import file_name, is_database, reaching, without_secrets
+from fitwright.data.formats import FORMATS, named_format
+from fitwright.data.storage import place_of
 from fitwright.errors import OutputError
-from fitwright.model.atomic import replacing
+from fitwright.recipe.settings import Destination
 
 # Text that a spreadsheet would run. Signed numbers, ranges and @handles do not match.
 _FORMULA = r"(?s)^(\s*(?:=.|[-+@].*[A-Za-z].*[(|!]))"
+_READ_ONLY = (".xlsm", ".xlsb", ".xls", ".ods")
 
 
-def check_table_path(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in (".csv", ".tsv", ".parquet"):
-        raise OutputError(f"Cannot tell the format of {path}. End it in .csv, .tsv or .parquet.")
+def check_destination(destination: str | os.PathLike[str], options: Destination) -> None:
+    """Refuse now what would otherwise fail after the work."""
+    address = os.fspath(destination)
+    name = without_secrets(address)
+    if is_database(address):
+        from fitwright.data.databases import table_exists
+
+        if not options.table:
+            raise OutputError(f"Name the table to write in {name}, with table= or --out-table.")
+        is_taken, name = table_exists(address, options.table), f"The table {options.table!r}"
+    else:
+        _format(address, options)
+        is_taken = place_of(address, options.storage_options).exists()
+    if is_taken and not options.overwrite:
+        raise OutputError(f"{name} already exists. Choose another, or set overwrite (--overwrite).")
 
 
-def write_table(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
-    check_table_path(path)
-    suffix = Path(path).suffix.lower()
-    with replacing(path) as draft, draft.open("wb") as file:
-        if suffix == ".parquet":
-            frame.write_parquet(file)
-        else:
-            _inert(frame).write_csv(file, separator="\t" if suffix == ".tsv" else ",")
+def write_table(frame: pl.DataFrame, destination: str | os.PathLike[str], options: Destination) -> None:
+    check_destination(destination, options)
+    address = os.fspath(destination)
+    if is_database(address):
+        from fitwright.data.databases import write_database
+
+        write_database(frame, address, str(options.table))
+        return
+    place, kind = place_of(address, options.storage_options), _format(address, options)
+    if kind == "delta":
+        from fitwright.data.delta import write_delta
+
+        write_delta(frame, place)
+        return
+    ending, compression = named_format(file_name(address))
+    with place.writing() as file, reaching(address, {}, "write", OutputError), ExitStack() as stack:
+        if compression is not None:
+            file = stack.enter_context(io.BufferedWriter(compression.open(file, "wb")))
+        _write(frame, file, kind, "\t" if ending in (".tsv", ".tab") else ",", options)
+
+
+def _format(address: str, options: Destination) -> str:
+    ending = named_format(file_name(address))[0]
+    if kind := options.format or (None if ending in _READ_ONLY else FORMATS.get(ending)):
+        return kind
+    if ending == ".delta" or place_of(address, options.storage_options).is_delta():
+        return "delta"
+    raise OutputError(
+        f"Cannot tell the format to write {without_secrets(address)} in. End it in .csv, .tsv, "
+        ".parquet, .xlsx, .json, .jsonl or .delta."
+    )
+
+
+def _write(frame: pl.DataFrame, file: Any, kind: str, separator: str, options: Destination) -> None:
+    if kind == "excel":
+        from fitwright.data.excel import write_excel
+
+        write_excel(frame, file, options.sheet)
+    elif kind == "csv":
+        _inert(frame).write_csv(file, separator=separator)
+    else:
+        {"parquet": frame.write_parquet, "json": frame.write_json, "jsonl": frame.write_ndjson}[kind](file)
 
 
 def _inert(frame: pl.DataFrame) -> pl.DataFrame:
     """An apostrophe before a formula makes spreadsheets show it as text."""
-    names = pl.Series(frame.columns).str.replace(_FORMULA, "'$1")
+    names = pl.Series(frame.columns, dtype=pl.String).str.replace(_FORMULA, "'$1")
     texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
     safe = frame.with_columns(texts.str.replace(_FORMULA, "'$1"))
     return safe.rename(dict(zip(frame.columns, names, strict=True)))

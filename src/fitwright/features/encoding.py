@@ -34,7 +34,7 @@ class Encoding:
         self.features = [feature for state in states for feature in state["features"]]
         # The number of levels of each feature that is a category, and 0 for the others.
         self.levels = np.array(
-            [len(state.get("levels", ())) for state in states for _ in state["features"]]
+            [len(state.get("levels", ())) * (not state.get("is_ordinal")) for state in states for _ in state["features"]]
         )
         self._spellings = [Spelling(state["decimal"], state["day_first"]) for state in states]
 
@@ -57,14 +57,18 @@ class Encoding:
         return [{k: v for k, v in state.items() if not k.startswith("_")} for state in self.states]
 
     def apply(
-        self, columns: Sequence[Cells], spelling: Spelling = NO_SPELLING, is_quiet: bool = False
+        self, columns: Sequence[Cells], spelling: Spelling = NO_SPELLING, is_quiet: bool = False, is_usual: bool = True
     ) -> Array:
-        """`spelling` is what is known of these rows. The rest is taken to be as in training."""
+        """`spelling` is what is known of these rows. The rest is taken to be as in training.
+
+        Unless `is_usual`, they come from another kind of file, whose decimal mark may differ too.
+        """
         matrix = np.empty((len(self.features), len(columns[0])), np.float32)
         start = 0
         if not matrix.size:
             return matrix.T
         for state, cells, trained in zip(self.states, columns, self._spellings, strict=True):
+            trained = trained if is_usual else Spelling(day_first=trained.day_first)
             reading = Reading(trained if spelling is NO_SPELLING else spelling.otherwise(trained))
             values = _encode(state, cells, reading)
             width = len(state["features"])

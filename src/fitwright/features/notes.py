@@ -1,50 +1,36 @@
-"""What encoding does to a column's gaps, infinities and spellings, as decisions."""
-
-from collections import defaultdict
+"""What encoding does to a column's values, as decisions."""
 
 import polars as pl
 
-from fitwright.data.cells import category_key
 from fitwright.data.kinds import Column
-from fitwright.errors import counted, listed
+from fitwright.errors import counted
+from fitwright.features.cleaning import levels, numbers
+from fitwright.features.cleaning.rules import as_decisions, gap_count
 from fitwright.model.decisions import Decision
+from fitwright.model.protocol import State
 
-MOST_CHECKED_LEVELS = 20_000
 _GAPS = {
-    "category": "A gap is a level of its own",
-    "text": "A gap is an empty text",
+    "category": ("A gap is a level of its own", "cleaning.fill_categories"),
+    "text": ("A gap is an empty text", None),
+    "number": ("Trees learn where gaps go; other learners get the median and a flag", "cleaning.fill_numbers"),
 }
-_GAPS_IN_VALUES = "Trees learn where gaps go; other learners get the median and a flag"
 
 
-def column_notes(column: Column) -> list[Decision]:
-    values, notes = column.values, []
-    gaps = values.null_count()
-    if values.dtype.is_float() and not values.is_finite().all():
-        gaps += int(values.is_nan().sum())
-        if infinite := int(values.is_infinite().sum()):
-            what = f"Treated {counted(infinite, 'infinite value')} as missing"
-            notes.append((what, "Learners need finite numbers", infinite))
-    if values.dtype == pl.String and column.kind != "text":
-        spellings = _spellings(values)
-        gaps += sum(count for _, count in spellings.pop("", []))
-        if merged := [
-            sorted(group, key=lambda s: -s[1]) for group in spellings.values() if len(group) > 1
-        ]:
-            what = f"Merged spellings such as {listed([text for text, _ in merged[0]], 3)}"
-            rows = sum(count for group in merged for _, count in group[1:])
-            notes.append((what, "They differ only in spaces or letter case", rows))
-    if gaps:
-        why = _GAPS.get(str(column.kind), _GAPS_IN_VALUES)
-        notes.append((f"Kept {counted(gaps, 'gap')}", why, gaps))
-    return [
-        Decision(column=column.name, what=what, why=why, rows=rows) for what, why, rows in notes
-    ]
-
-
-def _spellings(values: pl.Series) -> dict[str, list[tuple[str, int]]]:
-    counts = values.drop_nulls().alias("text").value_counts().sort("count", "text", descending=True)
-    spellings = defaultdict(list)
-    for text, count in counts.head(MOST_CHECKED_LEVELS).iter_rows():
-        spellings[category_key(text)].append((text, count))
-    return spellings
+def column_notes(column: Column, state: State) -> list[Decision]:
+    values, name, cleaning = column.values, column.name, state.get("cleaning", {})
+    notes, gaps = [], gap_count(values)
+    if values.dtype.is_float() and (infinite := int(values.is_infinite().sum())):
+        what, why = f"Treated {counted(infinite, 'infinite value')} as missing", "Learners need finite numbers"
+        notes.append(Decision(column=name, what=what, why=why, rows=infinite))
+    if column.kind == "number" and cleaning:
+        notes += as_decisions(name, numbers.changes(cleaning, values.to_numpy(), column.rule))
+    if column.kind == "category" and values.dtype == pl.String:
+        spelt = {**cleaning, "levels": levels.fit(values, column.rule)["levels"]}
+        notes += as_decisions(name, levels.changes(spelt, values))
+    if column.kind == "category" and cleaning["fill"]:
+        what = f"Filled {counted(gaps, 'gap')} with {cleaning['fill']!r}"
+        notes += as_decisions(name, [(what, gaps, "fill_categories")])
+    elif gaps and not (column.kind == "number" and "fill" in cleaning):
+        why, setting = _GAPS.get(str(column.kind), (_GAPS["number"][0], None))
+        notes.append(Decision(column=name, what=f"Kept {counted(gaps, 'gap')}", why=why, rows=gaps, setting=setting))
+    return notes

@@ -9,7 +9,8 @@ from typing import Any
 import yaml
 
 from fitwright.errors import SettingError
-from fitwright.recipe.settings import Recipe, with_changes
+from fitwright.recipe.group import with_changes
+from fitwright.recipe.settings import Recipe
 
 FORMAT_VERSION = 1
 

@@ -1,30 +1,40 @@
 """The recipe. Python keywords, flags and `recipe.yaml` all fill these groups."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from fitwright.errors import SettingError, suggestion
+from fitwright.recipe.cleaning import Cleaning
+from fitwright.recipe.group import Group, Names, checked, with_changes
 
 Kind = Literal["number", "category", "boolean", "date", "text", "identifier"]
 Task = Literal["classification", "regression"]
-Names = Annotated[
-    list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)
-]
 
 
-class Group(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+class Storage(Group):
+    format: Literal["csv", "excel", "parquet", "json", "jsonl", "delta"] | None = Field(
+        None, description="csv, excel, parquet, json, jsonl or delta. Default: by name or content."
+    )
+    sheet: str | None = Field(None, description="A workbook's sheet. Default: the first.")
+    table: str | None = Field(None, description="A database's table, as NAME or SCHEMA.NAME.")
+    # Never written to a recipe or a model, as it holds keys.
+    storage_options: dict[str, Any] = Field(
+        {}, exclude=True, repr=False, description="Credentials and addresses for cloud storage."
     )
 
 
-class Data(Group):
-    source: str | None = Field(None, description="The CSV or Parquet file to learn from.")
+class Destination(Storage):
+    overwrite: bool = Field(False, description="Replace what already exists.")
+
+
+class Data(Storage):
+    source: str | None = Field(None, description="The file, folder, URL or database to learn from.")
+    query: str | None = Field(None, description="SQL that gives the rows, in place of a table.")
+    header: bool | None = Field(None, description="Whether the first row has names. Default: detected.")
     encoding: str | None = Field(None, description="A text file's encoding. Default: detected.")
     separator: str | None = Field(
-        None, min_length=1, max_length=1, description="The field separator. Default: detected."
+        None, pattern=r"^[\t !#-~]$", description="The field separator. Default: detected."
     )
     decimal: Literal[".", ","] | None = Field(
         None, description="The decimal mark, where values such as 1,234 leave it open."
@@ -39,6 +49,11 @@ class Columns(Group):
     kinds: dict[str, Kind] = Field(
         {}, description="A column's kind: number, category, boolean, date, text or identifier."
     )
+
+    @property
+    def texts(self) -> list[str]:
+        """The columns that must stay as a file spells them."""
+        return [name for name, kind in self.kinds.items() if kind in ("category", "text", "identifier")]
 
 
 class Validation(Group):
@@ -115,62 +130,11 @@ class Recipe(Group):
     seed: int = Field(0, ge=0, lt=2**31, description="The seed of every random choice.")
     data: Data = Data()
     columns: Columns = Columns()
+    cleaning: Cleaning = Cleaning()
     validation: Validation = Validation()
     search: Search = Search()
     compute: Compute = Compute()
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with some settings replaced, each named by its dotted path."""
-        return checked(type(self), with_changes(self.model_dump(), changes))
-
-
-def with_changes(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(values)
-    for path, value in changes.items():
-        group, _, name = path.rpartition(".")
-        if not group:
-            merged[name] = value
-        elif isinstance(current := merged.get(group) or {}, Mapping | Group):
-            merged[group] = {**dict(current), name: value}
-    return merged
-
-
-def checked(group: type[Any], values: Mapping[str, Any]) -> Any:
-    """Build a group, or raise one error that names every bad setting."""
-    try:
-        return group.model_validate(values)
-    except ValidationError as error:
-        raise SettingError(" ".join(_explain(group, fault) for fault in error.errors())) from None
-
-
-def help_text(path: str) -> str:
-    *groups, name = path.split(".")
-    return _group_at(Recipe, groups).model_fields[name].description or ""
-
-
-def _explain(root: type[Group], fault: Any) -> str:
-    place = [str(part) for part in fault["loc"]]
-    path = ".".join(place)
-    if fault["type"] == "missing":
-        return f"The setting {path!r} is required."
-    if fault["type"] == "extra_forbidden":
-        known = (
-            setting_paths(root)
-            if len(place) <= 2
-            else [*Member.model_fields, *MemberFit.model_fields]
-        )
-        moved = [other for other in known if other.endswith(f".{place[-1]}")]
-        return f"There is no setting {path!r}. {suggestion(path, moved or known)}"
-    return f"The setting {path!r} cannot be {fault['input']!r}. {fault['msg']}."
-
-
-def _group_at(root: Any, names: list[str]) -> type[Group]:
-    return _group_at(root.model_fields[names[0]].annotation, names[1:]) if names else root
-
-
-def setting_paths(group: type[Group]) -> list[str]:
-    paths = list(group.model_fields)
-    for name, field in group.model_fields.items():
-        if isinstance(field.default, Group):
-            paths += [f"{name}.{inner}" for inner in type(field.default).model_fields]
-    return paths
+        return checked(type(self), with_changes(dict(self), changes))

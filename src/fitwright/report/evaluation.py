@@ -1,11 +1,10 @@
 """Sections about predictions on rows with known answers."""
 
-import html
 from typing import Any
 
 from fitwright.analysis.evaluate import Evaluation
 from fitwright.errors import counted
-from fitwright.report.section import Grid, Section
+from fitwright.report.section import Grid, Section, chart_text
 
 MOST_CONFUSED_CLASSES = 30
 _GUIDE = {
@@ -31,7 +30,7 @@ def _roc(evaluation: Evaluation) -> Section:
             "x": curve.false_positive_rate,
             "y": curve.true_positive_rate,
             "mode": "lines",
-            "name": _as_text(curve.label),
+            "name": chart_text(curve.label),
             "showlegend": True,
         }
         for curve in evaluation.roc_curves
@@ -58,7 +57,7 @@ def _confusion(evaluation: Evaluation) -> Section:
 def _residuals(evaluation: Evaluation) -> Section:
     actual, predicted = evaluation.actual, evaluation.predicted
     residuals = [truth - guess for truth, guess in zip(actual, predicted, strict=True)]
-    span, name = [min(predicted), max(predicted)], _as_text(evaluation.target)
+    span, name = [min(predicted), max(predicted)], chart_text(evaluation.target)
     dots = {
         "x": predicted,
         "mode": "markers",
@@ -90,8 +89,3 @@ def _chart(traces: list[dict[str, Any]], across: str, up: str) -> dict[str, Any]
         "font": {"family": "system-ui, sans-serif"},
     }
     return {"data": traces, "layout": layout}
-
-
-def _as_text(value: object) -> str:
-    """Plotly reads tags and links in its labels."""
-    return html.escape(str(value), quote=False)

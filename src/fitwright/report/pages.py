@@ -1,6 +1,7 @@
 """Sections as HTML: a whole page that needs no network, or a fragment for a notebook."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import distribution
 
@@ -18,7 +19,7 @@ def page(title: str, sections: Sequence[Section]) -> str:
 
 def fragment(sections: Sequence[Section]) -> str:
     """Charts are left out, as their script would add megabytes to each cell."""
-    shown = [section for section in sections if not section.charts]
+    shown = [replace(s, charts=()) for s in sections if s.grid or not s.charts]
     return _templates().get_template("sections.html").render(sections=shown)
 
 

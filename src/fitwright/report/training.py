@@ -49,15 +49,18 @@ def leaderboard_section(entries: Sequence[Entry], metric: str, most: int | None 
 
 
 def decisions_section(decisions: Sequence[Decision]) -> Section:
+    note = "Every automatic choice, and the setting that overrules it. Warnings come first."
+    return Section("Decisions", note, decisions_grid(decisions))
+
+
+def decisions_grid(decisions: Sequence[Decision]) -> Grid:
     ordered = sorted(decisions, key=lambda decision: not decision.is_warning)
     rows = [
         [d.column or "", d.what, d.why, "" if d.rows is None else f"{d.rows:,}", d.setting or ""]
         for d in ordered
     ]
     warnings = range(sum(decision.is_warning for decision in decisions))
-    grid = Grid(["column", "what", "why", "rows", "setting"], rows, ["rows"], warnings)
-    note = "Every automatic choice, and the setting that overrules it. Warnings come first."
-    return Section("Decisions", note, grid)
+    return Grid(["column", "what", "why", "rows", "setting"], rows, ["rows"], warnings)
 
 
 def columns_section(kinds: Mapping[str, str]) -> Section:

@@ -7,7 +7,10 @@ import numpy as np
 import polars as pl
 
 from fitwright.compute.shared import SharedArray
-from fitwright.data.kinds import Column, decide_kind
+from fitwright.data.kinds import Column, decide_kinds
+from fitwright.data.duplicates import is_repeat
+from fitwright.features.cleaning.rules import as_decisions, duplicates_change, gap_count, with_rules
+from fitwright.supervised.screening import relations_and_leaks
 from fitwright.data.names import find_column
 from fitwright.data.table import Table
 from fitwright.errors import DataError, counted
@@ -44,9 +47,14 @@ class Dataset:
         if not frame.height:
             raise DataError("The table has a header and no rows.")
         target, values, decisions = decide_target(
-            frame.get_column(name), _task(recipe), table.spelling, table.is_text
+            frame.get_column(name), _task(recipe), table.full_spelling, table.is_text
         )
-        labelled = np.flatnonzero(~np.isnan(values))
+        is_used = ~np.isnan(values)
+        if recipe.cleaning.drop_duplicates:
+            is_copy = is_repeat(frame).to_numpy() & is_used
+            decisions += as_decisions(None, [duplicates_change(int(is_copy.sum()))])
+            is_used &= ~is_copy
+        labelled = np.flatnonzero(is_used)
         order = labelled[even_order(values[labelled], target.is_classification, recipe.seed)]
         share = recipe.validation.test_share
         kept = max(len(order) - round(share * len(order)), len(target.classes), 2)
@@ -71,7 +79,7 @@ class Dataset:
         columns = (
             c if rows is None else replace(c, values=c.values.gather(rows)) for c in self.used
         )
-        return Encoding.fit(columns, self.table.spelling)
+        return Encoding.fit(columns, self.table.full_spelling)
 
     def standardised_target(self) -> Target:
         if self.target.is_classification:
@@ -95,8 +103,10 @@ class Dataset:
         zero = -target.centre / target.spread
         return Problem(x, y, encoding.levels, objective, folds, recipe.seed, zero)
 
-    def notes(self) -> list[Decision]:
-        return [note for column in self.used for note in column_notes(column)]
+    def notes(self, encoding: Encoding) -> list[Decision]:
+        _, leaks = relations_and_leaks(self.used, self.target, self.values, self.rows)
+        pairs = zip(self.used, encoding.states, strict=True)
+        return [*leaks, *(note for pair in pairs for note in column_notes(*pair))]
 
 
 def objective_for(target: Target, metric: str | None) -> Objective:
@@ -110,17 +120,16 @@ def _task(recipe: Recipe) -> Task | None:
 
 
 def _columns(table: Table, target: str, recipe: Recipe) -> list[Column]:
-    names = table.frame.columns
-    dropped = {find_column(name, names) for name in recipe.columns.drop}
-    kinds = {find_column(name, names): kind for name, kind in recipe.columns.kinds.items()}
-    columns = []
-    for values in table.frame:
-        if values.name == target:
-            continue
-        if values.name in dropped:
-            what, why = "Left out", "The settings say so"
-            note = Decision(column=values.name, what=what, why=why, setting="columns.drop")
-            columns.append(Column(values, None, decisions=(note,)))
-        else:
-            columns.append(decide_kind(values, table.spelling, kinds.get(values.name)))
-    return columns
+    columns = with_rules(decide_kinds(table, recipe.columns, target), recipe.cleaning)
+    return [_unless_sparse(column) for column in columns if column.name != target]
+
+
+def _unless_sparse(column: Column) -> Column:
+    """The target has no say here. By default every column stays, and the folds judge it."""
+    if column.rule.most_missing == 1 or not column.is_used:
+        return column
+    if (share := gap_count(column.values) / len(column.values)) <= column.rule.most_missing:
+        return column
+    why = f"{share:.0%} of its values are missing"
+    note = Decision(column=column.name, what="Left out", why=why, setting="cleaning.most_missing")
+    return Column(column.values, None, decisions=(note,))

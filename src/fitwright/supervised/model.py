@@ -10,7 +10,8 @@ import polars as pl
 from fitwright.compute.threads import map_blocks
 from fitwright.data.frames import Cells, select_cells
 from fitwright.data.names import find_positions
-from fitwright.data.sources import is_address, open_table
+from fitwright.data.addresses import is_address
+from fitwright.data.sources import open_table
 from fitwright.data.table import Table
 from fitwright.errors import DataError, SettingError
 from fitwright.features.encoding import NO_SPELLING, Encoding
@@ -18,7 +19,8 @@ from fitwright.learners.contract import Predictor
 from fitwright.learners.registry import LEARNERS
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
-from fitwright.recipe.settings import Data, Member, MemberFit, Recipe, checked
+from fitwright.recipe.settings import Data, Member, MemberFit, Recipe
+from fitwright.recipe.group import checked
 from fitwright.search.ensemble import ensemble_predictor
 from fitwright.supervised.outputs import outputs
 from fitwright.supervised.target import Target
@@ -93,16 +95,17 @@ class SupervisedModel:
         return self.tabulate(self.outputs(rows))
 
     def outputs(self, rows: Any, is_quiet: bool = False) -> Array:
-        spelling = NO_SPELLING
+        spelling, is_usual = NO_SPELLING, True
         if is_address(rows) or isinstance(rows, Table):
             table = self.open(rows)
-            rows, spelling = table.frame, table.spelling if table.is_text else NO_SPELLING
+            is_usual = not table.is_text or table.usual_decimal == self._state["usual_decimal"]
+            rows, spelling = table.frame, table.spelling if is_usual else table.full_spelling
         cells = self._cells(rows)
         step = max(1, BLOCK_CELLS // len(self._encoding.features))
         blocks = [
             map_blocks(
                 self._predict,
-                self._encoding.apply([c[at : at + step] for c in cells], spelling, is_quiet),
+                self._encoding.apply([c[at : at + step] for c in cells], spelling, is_quiet, is_usual),
             )
             for at in range(0, max(1, len(cells[0])), step)
         ]
@@ -139,6 +142,12 @@ class SupervisedModel:
         return self.recipe.changed(
             {
                 "data": Data(),
+                "cleaning.most_missing": 1.0,
+                "cleaning.columns": {
+                    name: rule.model_copy(update={"most_missing": 1.0})
+                    for name, rule in self.recipe.cleaning.columns.items()
+                    if name in kinds
+                },
                 "columns.drop": [name for name in names if name not in kinds],
                 "columns.kinds": {name: kind for name, kind in kinds.items() if kind},
                 "validation.test_share": 0.0,

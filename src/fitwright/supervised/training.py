@@ -79,7 +79,7 @@ def train(
     if recipe.metric is None:
         why = "It is the usual one for this kind of target"
         decisions.append(Decision(what=f"Scored by {metric}", why=why, setting="metric"))
-    decisions = [*dataset.decisions, *dataset.notes(), *decisions, *sampling]
+    decisions = [*dataset.decisions, *dataset.notes(encoding), *decisions, *sampling]
     warn_of(decisions)
     allocation = Allocation.plan(allowed_cores(recipe.compute.cores), memory, rows * width)
     with scratch_folder() as folder, allocation.executor() as executor:
@@ -104,6 +104,7 @@ def train(
     state = {
         "target": asdict(target),
         "columns": [{"name": column.name, "kind": column.kind} for column in dataset.columns],
+        "usual_decimal": table.usual_decimal,
         "encoding": encoding.to_state(),
         "ensemble": ensemble,
         "recipe": recipe.changed(repeat).model_dump_json(exclude_defaults=True),
@@ -218,7 +219,7 @@ class _Run:
 
 def _checked_rows(test: Table, target: Target, encoding: Encoding) -> int:
     try:
-        encoding.apply(select_cells(test.frame, encoding.names), test.spelling, is_quiet=True)
+        encoding.apply(select_cells(test.frame, encoding.names), test.full_spelling, is_quiet=True)
         target.known_rows(test)
     except DataError as error:
         raise DataError(f"The test table cannot be used. {error}") from None

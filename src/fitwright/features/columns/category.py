@@ -4,9 +4,10 @@ import math
 from collections import Counter
 from typing import Any
 
-from fitwright.data.cells import BOOLEAN_WORDS, GAP_WORDS_AMONG_VALUES, category_key
+from fitwright.data.cells import BOOLEAN_WORDS, GAP_WORDS_AMONG_VALUES
 from fitwright.data.kinds import Column
 from fitwright.data.numbers import both_readings
+from fitwright.features.cleaning import levels
 from fitwright.features.columns.contract import Reading
 from fitwright.model.protocol import State
 
@@ -14,19 +15,18 @@ MOST_LEVELS = 100_000
 
 
 def fit(column: Column) -> State:
-    counts: Counter[str] = Counter()
-    for value, count in column.values.alias("value").value_counts().iter_rows():
-        counts[category_key(value)] += count
-    commonest = sorted(counts, key=lambda key: (-counts[key], key))[:MOST_LEVELS]
-    return {"features": [column.name], "levels": sorted(commonest)}
+    cleaning = levels.fit(column.values, column.rule)
+    keys = sorted(list(cleaning.pop("levels"))[:MOST_LEVELS])
+    is_ordinal = column.rule.encode_labels
+    return {"features": [column.name], "levels": keys, "cleaning": cleaning, "is_ordinal": is_ordinal}
 
 
 def apply(state: State, cells: list[Any], reading: Reading) -> list[Any]:
     if "_codes" not in state:
         state["_codes"] = {level: code for code, level in enumerate(state["levels"])}
-    codes = state["_codes"]
+    codes, cleaning = state["_codes"], state["cleaning"]
     return [
-        codes[key] if (key := category_key(cell)) in codes else _respelt(state, cell, key, reading)
+        codes[key] if (key := levels.key(cleaning, cell)) in codes else _respelt(state, cell, key, reading)
         for cell in cells
     ]
 
@@ -34,7 +34,7 @@ def apply(state: State, cells: list[Any], reading: Reading) -> list[Any]:
 def _respelt(state: State, cell: Any, key: str, reading: Reading) -> float:
     """Another reader may have made 7 of '007', or True of 'yes'."""
     if key in GAP_WORDS_AMONG_VALUES:
-        return state["_codes"].get("", math.nan)
+        return state["_codes"].get(state["cleaning"]["fill"], math.nan)
     if "_by_value" not in state:
         values = [_value(level) for level in state["levels"]]
         counts = Counter(values)

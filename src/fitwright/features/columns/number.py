@@ -10,6 +10,7 @@ from fitwright.data.cells import BOOLEAN_WORDS
 from fitwright.data.frames import is_gap
 from fitwright.data.kinds import Column
 from fitwright.data.numbers import parse_numbers
+from fitwright.features.cleaning import numbers
 from fitwright.features.columns.contract import Reading
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
@@ -21,25 +22,28 @@ _TRUTHS = {word: float(value) for word, value in BOOLEAN_WORDS.items() if len(wo
 
 def fit(column: Column) -> State:
     values = column.values.to_numpy()
+    if cleaning := numbers.fit(values, column.rule):
+        values = numbers.apply(cleaning, values)
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
     origin = low if high - low < 1e-2 * abs(low) else 0.0
     size = max(abs(low - origin), abs(high - origin))
     unit = 1.0 if size == 0 or 1e-12 < size < 1e15 else size
-    return {"features": [column.name], "origin": origin, "unit": unit}
+    features = [column.name, *[f"{column.name} (was missing)"] * cleaning.get("flag", False)]
+    return {"features": features, "cleaning": cleaning, "origin": origin, "unit": unit}
 
 
 def apply(state: State, cells: list[Any] | Array, reading: Reading) -> Array | list[Any]:
-    origin, unit = state["origin"], state["unit"]
+    origin, unit, cleaning = state["origin"], state["unit"], state["cleaning"]
     if isinstance(cells, list):
-        if origin == 0 and unit == 1 and all(_is_ordinary(cell) for cell in cells):
+        if origin == 0 and unit == 1 and not cleaning and all(_is_ordinary(cell) for cell in cells):
             return cells
         cells = np.array(_floats(cells, state["name"], reading), dtype=np.float64)
-    values = cells.astype(np.float64, copy=False)
+    values = numbers.apply(cleaning, cells) if cleaning else cells.astype(np.float64, copy=False)
     with np.errstate(over="ignore"):
         moved = np.clip((values - origin) / unit, -LARGEST, LARGEST)
     moved[np.isinf(values)] = np.nan
-    return moved
+    return np.stack([moved, ~np.isfinite(cells)], axis=1) if cleaning.get("flag") else moved
 
 
 def _is_ordinary(cell: Any) -> bool:

@@ -1,0 +1,1 @@
+"""Samples of a table, and how like the whole they are."""

@@ -1,0 +1,98 @@
+"""Workbooks: one sheet as a table, and a table as one sheet."""
+
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+import polars as pl
+
+from fitwright.data.addresses import reaching
+from fitwright.data.cells import Spelling
+from fitwright.data.debris import without_debris
+from fitwright.data.headers import HEAD_ROWS, column_names, find_header, header_notes
+from fitwright.data.retype import narrowest
+from fitwright.data.table import Table
+from fitwright.errors import DataError, OutputError, listed, suggestion
+from fitwright.model.decisions import Decision
+from fitwright.recipe.settings import Data
+
+MOST_ROWS = 1_048_575
+MOST_COLUMNS = 16_384
+MOST_CHARACTERS = 32_767
+_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
+
+
+def read_excel(content: bytes, name: str, options: Data) -> Table:
+    import fastexcel
+
+    with reaching(name, {}, "read as a workbook"):
+        book = fastexcel.read_excel(content)
+        sheet, head, decisions = _chosen_sheet(book, options.sheet, name)
+        filled = [at for at, row in enumerate(head) if any(map(str.strip, row))]
+        position, has_header = find_header([head[at] for at in filled], options.header)
+        first = filled[position]
+        header = [cell.strip() for cell in head[first]] if has_header else None
+        names = column_names(header, len(head[first]), decisions)
+
+        def body(rows: int | None) -> pl.DataFrame:
+            skipped = first + has_header
+            if skipped >= len(head):
+                return pl.DataFrame(schema=dict.fromkeys(names, pl.String))
+            frame = _cells(book, sheet, skip_rows=skipped, n_rows=rows, schema_sample_rows=None)
+            return pl.DataFrame([c.alias(n) for c, n in zip(frame, names, strict=True)])
+
+        cells = body(None)
+        notes: list[Decision] = []
+        frame, last = without_debris(cells, header or names, notes)
+        if last < cells.height:
+            # Notes under a column of numbers make it one of text, with fewer digits.
+            frame, _ = without_debris(body(last), header or names, [])
+    frame = frame.with_columns(narrowest(c) for c in frame if c.dtype in (pl.Float64, pl.Datetime))
+    decisions += [*notes, *header_notes(first, has_header, options.header)]
+    return Table(frame, Spelling(options.decimal, options.day_first), tuple(decisions), is_text=True)
+
+
+def write_excel(frame: pl.DataFrame, file: Any, sheet: str | None) -> None:
+    import xlsxwriter
+
+    longest = max((c.str.len_chars().max() or 0 for c in frame if c.dtype == pl.String), default=0)
+    if frame.height > MOST_ROWS or frame.width > MOST_COLUMNS or longest > MOST_CHARACTERS:  # type: ignore[operator]
+        raise OutputError(
+            f"A sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} cells of {MOST_CHARACTERS:,} "
+            "characters, and the table is larger. Write it as .parquet or .csv."
+        )
+    settings = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
+    with reaching("the workbook", {}, "write", OutputError), xlsxwriter.Workbook(file, settings) as book:
+        page = book.add_worksheet(sheet)
+        formats = {kind: book.add_format({"num_format": text}) for kind, text in _FORMATS.items()}
+        page.freeze_panes(1, 0)
+        page.set_column(0, max(0, frame.width - 1), 18)
+        for row, cells in enumerate((frame.columns, *frame.iter_rows())):
+            for column, cell in enumerate(cells):
+                # Text must never become a formula, and Excel keeps only 15 digits.
+                if isinstance(cell, str) or (isinstance(cell, int) and abs(cell) >= 10**15):
+                    page.write_string(row, column, str(cell))
+                elif cell is not None:
+                    page.write(row, column, cell, formats.get(type(cell)))
+
+
+def _chosen_sheet(book: Any, wanted: str | None, name: str) -> tuple[str, list[list[str]], list[Decision]]:
+    """The sheet that was named, or else the first visible one with cells, and its first rows."""
+    sheets = book.sheet_names
+    if wanted is not None:
+        sheets = [sheet for sheet in sheets if sheet.strip().casefold() == wanted.strip().casefold()]
+        if not sheets:
+            raise DataError(f"{name} has no sheet {wanted!r}. {suggestion(wanted, book.sheet_names)}")
+    for sheet in sheets:
+        loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=HEAD_ROWS, dtypes="string")
+        head = [[cell or "" for cell in row] for row in pl.DataFrame(loaded).rows()]
+        if any(cell.strip() for row in head for cell in row) and (wanted or loaded.visible == "visible"):
+            others = [other for other in sheets if other != sheet]
+            what, why = f"Read the sheet {sheet!r}", f"It is the first, and there are also {listed(others)}"
+            return sheet, head, [Decision(what=what, why=why, setting="data.sheet", is_warning=True)] * bool(others)
+    raise DataError(f"{name} is empty." if wanted is None else f"The sheet {wanted!r} of {name} is empty.")
+
+
+def _cells(book: Any, sheet: str, **options: Any) -> pl.DataFrame:
+    frame = pl.DataFrame(book.load_sheet(sheet, header_row=None, **options))
+    return frame.with_columns(pl.col(pl.Datetime).cast(pl.Datetime("us")), pl.col(pl.Null).cast(pl.String))

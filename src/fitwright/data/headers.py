@@ -1,0 +1,114 @@
+"""Which of a file's first rows is the header, if any is."""
+
+import itertools
+from collections import Counter
+
+from fitwright.data import dates, numbers
+from fitwright.data.cells import GAP_WORDS_AMONG_VALUES
+from fitwright.data.names import safe_name, unused_name
+from fitwright.errors import counted
+from fitwright.model.decisions import Decision
+
+HEAD_ROWS = 300
+# So many rows and columns are enough to tell a header from data.
+COMPARED = 100
+
+
+def find_header(rows: list[list[str]], given: bool | None) -> tuple[int, bool]:
+    """Where the table starts among rows that are not blank, and whether that row is a header."""
+    position = first_full_row(rows)
+    if given is not None:
+        return position, given
+    return position, _is_header(rows[position], rows[position + 1 :])
+
+
+def first_full_row(rows: list[list[str]]) -> int:
+    width = usual_width(rows)
+    fullness = sorted(map(filled, rows))[len(rows) // 2]
+    for position, row in enumerate(rows):
+        is_comment = row[0].startswith("#") and len(row) != width
+        # An index column's name is often left empty.
+        is_full = filled(row) > fullness * 0.6 or (not row[0].strip() and all(row[1:]))
+        is_title = width > 1 and filled(row) == 1 and bool(row[0].strip())
+        if is_full and len(row) >= width - 1 and not is_comment and not is_title:
+            return position
+    return 0
+
+
+def column_names(header: list[str] | None, width: int, decisions: list[Decision]) -> list[str]:
+    if header is None:
+        return [f"column_{number}" for number in range(1, width + 1)]
+    names: dict[str, None] = {}
+    given = set(header)
+    for position, cell in enumerate(header):
+        name = safe_name(cell)
+        if not cell or name in names:
+            name = unused_name(cell or f"Unnamed: {position}", given)
+            given.add(name)
+            if cell:
+                what, why = f"Renamed to {name!r}", "An earlier column has the same name"
+                decisions.append(Decision(column=cell, what=what, why=why, is_warning=True))
+        names[name] = None
+    return list(names)
+
+
+def header_notes(lines_above: int, has_header: bool, given: bool | None) -> list[Decision]:
+    notes = []
+    if lines_above:
+        what = f"Skipped {counted(lines_above, 'line')} above the table"
+        notes.append(Decision(what=what, why="Titles and empty lines are not data"))
+    if not has_header and given is None:
+        what, why = "Named the columns column_1, column_2 and so on", "The first row looks like data"
+        notes.append(Decision(what=what, why=why, setting="data.header", is_warning=True))
+    return notes
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    widths = Counter(map(len, rows))
+    return max(widths, key=lambda width: (widths[width] * min(width, 3), width))
+
+
+def filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def is_value(text: str) -> bool:
+    return numbers.both_readings(text) != (None, None) or dates.both_readings(text) != (None, None)
+
+
+def is_gap_word(text: str) -> bool:
+    return text.strip().casefold() in GAP_WORDS_AMONG_VALUES
+
+
+def _is_header(first: list[str], others: list[list[str]]) -> bool:
+    body = [row for row in others if row != first][:COMPARED]
+    as_data = as_header = values = 0
+    for position, cell in enumerate(first[:COMPARED]):
+        below = [row[position].strip() for row in body if len(row) > position]
+        below = [text for text in below if not is_gap_word(text)]
+        if not below or is_gap_word(cell):
+            continue
+        if sum(map(is_value, below[:20])) >= 0.8 * len(below[:20]):
+            if not is_value(cell):
+                return True
+            values += 1
+        elif cell.strip() in below:
+            as_data += 1
+        elif len(set(below)) <= len(below) / 4:
+            as_header += 1
+    if _is_series(first) and not any(map(_is_series, body[:3])):
+        return True
+    return as_header > as_data or not (values or 2 * as_data > len(first[:COMPARED]))
+
+
+def _is_series(row: list[str]) -> bool:
+    """Years, dates, wavelengths or positions, as wide tables have for names."""
+    cells = [cell.strip() for cell in row[:COMPARED] if is_value(cell)]
+    if len(cells) >= 3 and None not in (days := [dates.both_readings(cell) for cell in cells])[0]:
+        return any(all(a[way] and b[way] and a[way] < b[way] for a, b in itertools.pairwise(days)) for way in (0, 1))  # type: ignore[operator]
+    found = [value for cell in cells if (value := numbers.both_readings(cell)[0]) is not None]
+    steps = [b - a for a, b in itertools.pairwise(found)]
+    if found and all(len(cell) == 4 and "1800" <= cell <= "2100" for cell in cells):
+        return bool(steps) and (min(steps) > 0 or max(steps) < 0)
+    is_counter = found == list(range(len(found))) and len(found) >= 2
+    return is_counter or (len(steps) >= 5 and min(steps) > 0)

@@ -1,0 +1,75 @@
+"""What every group of settings shares: checking, changing, and help."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from fitwright.errors import SettingError, suggestion
+
+Names = Annotated[
+    list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)
+]
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+    )
+
+
+G = TypeVar("G", bound=Group)
+
+
+def with_changes(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy with some settings replaced, each named by its dotted path."""
+    merged = dict(values)
+    for path, value in changes.items():
+        group, _, name = path.rpartition(".")
+        if not group:
+            merged[name] = value
+        elif isinstance(current := merged.get(group) or {}, Mapping | Group):
+            merged[group] = {**dict(current), name: value}
+    return merged
+
+
+def checked(group: type[G], values: Mapping[str, Any]) -> G:
+    """Build a group, or raise one error that names every bad setting."""
+    try:
+        return group.model_validate(values)
+    except ValidationError as error:
+        raise SettingError(" ".join(_explain(group, fault) for fault in error.errors())) from None
+
+
+def given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def help_text(group: Any, path: str) -> str:
+    name, _, rest = path.partition(".")
+    field = group.model_fields[name]
+    return help_text(field.annotation, rest) if rest else field.description or ""
+
+
+def setting_paths(group: type[Group]) -> list[str]:
+    paths = list(group.model_fields)
+    for name, field in group.model_fields.items():
+        if isinstance(field.default, Group):
+            paths += [f"{name}.{inner}" for inner in type(field.default).model_fields]
+    return paths
+
+
+def _explain(root: type[Group], fault: Any) -> str:
+    place = [str(part) for part in fault["loc"]]
+    path = ".".join(place)
+    if fault["type"] == "missing":
+        return f"The setting {path!r} is required."
+    if fault["type"] == "extra_forbidden":
+        known = setting_paths(root)
+        moved = [other for other in known if other.endswith(f".{place[-1]}")]
+        return f"There is no setting {path!r}. {suggestion(path, moved or known)}"
+    shown = "that" if "storage_options" in place else repr(fault["input"])
+    return f"The setting {path!r} cannot be {shown}. {fault['msg']}."
