@@ -9,6 +9,8 @@ from tables import QUICK, customers
 
 import fitwright as fw
 
+pytest_plugins = ["servers"]
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 
@@ -41,7 +43,11 @@ def run(tmp_path):
         done = subprocess.run(
             [sys.executable, *map(str, arguments)],
             cwd=tmp_path,
-            env={**os.environ, **variables},
+            env={
+                name: value
+                for name, value in {**os.environ, **variables}.items()
+                if value is not None
+            },
             capture_output=True,
             text=True,
             timeout=300,

@@ -140,7 +140,7 @@ def test_a_terminal_gets_a_bar_and_a_live_leaderboard(tmp_path):
     )
     os.close(theirs)
     shown = b""
-    with open(ours, "rb", buffering=0) as terminal, pytest.raises((OSError, EOFError)):
+    with os.fdopen(ours, "rb", buffering=0) as terminal, pytest.raises((OSError, EOFError)):
         while chunk := terminal.read(4096):
             shown += chunk
         raise EOFError

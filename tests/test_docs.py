@@ -42,5 +42,5 @@ def test_every_setting_is_in_the_manual():
     from fitwright.recipe.group import setting_paths
     from fitwright.recipe.settings import Recipe
 
-    manual = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [path for path in setting_paths(Recipe) if f"| `{path}" not in manual] == []

@@ -158,3 +158,61 @@ def test_a_written_table_reads_back(tmp_path_factory, rows, separator):
 )
 def test_kinds(name, values, kind):
     assert decide_kind(pl.Series(name, values), Spelling(".")).kind == kind
+
+
+def test_a_file_with_no_header_keeps_its_first_row(read):
+    with pytest.warns(fw.FitwrightWarning, match="looks like data"):
+        table = read("5.1,?,setosa\n4.9,3,setosa\n6.3,2.5,virginica\n")
+    assert table.columns == ["column_1", "column_2", "column_3"]
+    assert table.row(0) == (5.1, None, "setosa")
+    assert read("a,b\nc,d\n", header=False).height == 2
+
+
+@pytest.mark.parametrize("header", ["land,2020,2021", "0,1,2", "land,a,2021", ",x,y"])
+def test_numbers_can_be_names(read, header):
+    first = ("7", "3") if header[0] == "0" else ("Peru", "Chad")
+    assert read(f"{header}\n{first[0]},2.5,1\n{first[1]},4,3\n").height == 2
+
+
+def test_a_caption_over_the_header_and_a_second_block_are_skipped(read):
+    with pytest.warns(fw.FitwrightWarning, match="Skipped 1"):
+        table = read(";People\nDay;Count\n2024-01-31;5\n\nSecond region\nDay;Count\n2024-02-01;6\n")
+    assert table.to_dict(as_series=False) == {
+        "Day": [date(2024, 1, 31), date(2024, 2, 1)],
+        "Count": [5, 6],
+    }
+
+
+def test_a_row_that_lacks_a_separator_is_refused(read):
+    rows = ["1.5,2.5,3,fire"] * 80
+    with pytest.raises(fw.DataError, match=r"line 82.*'2.5 3'"):
+        read("\n".join(["a,b,c,class", *rows, "1.5,2.5 3,fire"]))
+
+
+def test_one_column_of_dates_settles_another(read):
+    table = read("start,end\n01/02/2024,25/02/2024\n03/04/2024,30/04/2024\n")
+    assert table["start"][0] == date(2024, 2, 1)
+
+
+def test_none_and_namibia_are_real_levels(read):
+    table = read("airbags,land\nNone,NA\nDriver,DE\nNA,FR\n")
+    assert table.rows() == [("None", "NA"), ("Driver", "DE"), (None, "FR")]
+
+
+def test_input_past_the_limits_is_refused(read):
+    with pytest.raises(fw.DataError, match="50,000 columns"):
+        read("a," * 60_000 + "\n")
+    with pytest.raises(fw.ColumnError, match=r"'b'.*10 MB.*row 2"):
+        read("a,b\n1,x\n2," + "y" * 10_000_001)
+
+
+@given(st.integers(-(10**9), 10**9), st.sampled_from(["{}", "${}", "{} €"]), st.booleans())
+def test_amounts_in_any_spelling(tmp_path_factory, cents, form, is_german):
+    def spelt(cents):
+        text = form.format(f"{abs(cents) / 100:,.2f}")
+        text = text.translate(str.maketrans(",.", ".,")) if is_german else text
+        return f"({text})" if cents < 0 else text
+
+    path = tmp_path_factory.getbasetemp() / "amounts.csv"
+    path.write_text(f"key;amount\na;{spelt(cents)}\nb;{spelt(150)}\n", encoding="utf-8")
+    assert fw.read(path)["amount"].to_list() == [cents / 100, 1.5]

@@ -1,10 +1,9 @@
 """The report, in a real browser."""
 
-import shutil
-
 import polars as pl
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from servers import program
 from tables import QUICK
 
 import fitwright as fw
@@ -15,7 +14,7 @@ TRAP = "<img src=x onerror=alert(1)></script>'\""
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=program("chromium"))
 
 
 @pytest.fixture
@@ -57,3 +56,19 @@ def test_a_classifiers_report_shows_users_text_as_text(opened, table):
 def test_a_regressors_report_shows_residuals(opened, regressor, new_rows):
     page = opened(regressor.evaluate(new_rows))
     expect(page.locator("#residuals .point")).to_have_count(2 * new_rows.height)
+
+
+def test_the_profile_page_can_be_searched_and_sorted(opened, table):
+    page = opened(
+        fw.profile(
+            table.with_columns(pl.col("colour").replace("red", TRAP)).rename({"age": TRAP}), "churn"
+        )
+    )
+    cards = page.locator("article:visible h3")
+    expect(cards).to_have_count(table.width)
+    expect(page.locator("#associations .hm image")).to_have_count(1)
+    page.get_by_label("Order").select_option("missing")
+    expect(cards.first).to_contain_text("visits")
+    page.get_by_label("Find").fill("onerror")
+    expect(cards).to_have_text([f"{TRAP} number"])
+    assert page.locator("main img").count() == 0

@@ -20,8 +20,8 @@ from fitwright.errors import (
 if TYPE_CHECKING:
     from fitwright.api.estimators import AutoClassifier, AutoRegressor
     from fitwright.api.functions import load, train
-    from fitwright.api.tables import clean, profile, read, sample, write
     from fitwright.api.model import Model
+    from fitwright.api.tables import clean, profile, read, sample, write
 
 __all__ = [
     "AutoClassifier",

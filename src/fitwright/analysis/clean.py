@@ -24,7 +24,6 @@ from fitwright.supervised.target import decide_target
 DEFAULTS = {"most_missing": 0.5, "fill_numbers": "median", "fill_categories": "missing"}
 
 
-
 @dataclass(frozen=True, kw_only=True)
 class Cleaned:
     """`changes` were made. `suggestions` were not."""
@@ -38,7 +37,9 @@ class Cleaned:
 
 def clean(table: Table, settings: Columns, cleaning: Cleaning, target: str | None) -> Cleaned:
     target = None if target is None else find_column(target, table.frame.columns)
-    decided = [_as_stored(column, table, target) for column in decide_kinds(table, settings, target)]
+    decided = [
+        _as_stored(column, table, target) for column in decide_kinds(table, settings, target)
+    ]
     columns = with_rules(decided, cleaning)
     changes = [*table.decisions]
     changes += [note for c in columns if c.is_retyped or c.is_dropped for note in c.decisions]
@@ -56,7 +57,14 @@ def clean(table: Table, settings: Columns, cleaning: Cleaning, target: str | Non
     ]
     taken, made = {column.name for column in columns}, []
     for column in columns:
-        made += [column.values] if column.name == target else _finished(column, taken, changes)
+        values, *flags = (
+            [column.values] if column.name == target else _finished(column, taken, changes)
+        )
+        was_levels = table.frame.get_column(column.name).dtype in (pl.Categorical, pl.Enum)
+        made += [
+            values.cast(pl.Categorical) if was_levels and values.dtype == pl.String else values,
+            *flags,
+        ]
     return Cleaned(
         table=pl.DataFrame(made),
         rows_before=table.frame.height,
@@ -71,7 +79,11 @@ def _as_stored(column: Column, table: Table, target: str | None) -> Column:
     stored = table.frame.get_column(column.name)
     if column.name == target and column.has_odd_values:
         return Column(stored, "category")
-    return replace(column, values=stored) if stored.dtype.is_temporal() or stored.dtype.is_decimal() else column
+    return (
+        replace(column, values=stored)
+        if stored.dtype.is_temporal() or stored.dtype.is_decimal()
+        else column
+    )
 
 
 def _tidied(column: Column, changes: list[Decision]) -> Column:
@@ -79,7 +91,10 @@ def _tidied(column: Column, changes: list[Decision]) -> Column:
     values, rule = column.values, column.rule
     if values.dtype.is_float():
         if count := int(values.is_infinite().sum()):
-            what, why = f"Read {counted(count, 'infinite value')} as missing", "Models need finite numbers"
+            what, why = (
+                f"Read {counted(count, 'infinite value')} as missing",
+                "Models need finite numbers",
+            )
             changes.append(Decision(column=column.name, what=what, why=why, rows=count))
         values = values.set(~values.is_finite().fill_null(True), None)
     if column.is_retyped:
@@ -98,10 +113,14 @@ def _tidied(column: Column, changes: list[Decision]) -> Column:
     distinct = values.drop_nulls().unique()
     keys = [levels.key(state, text) for text in distinct]
     spelt = pl.Series([state["levels"][key] if key else None for key in keys], dtype=pl.String)
-    return replace(column, values=values.replace_strict(distinct, spelt, default=None, return_dtype=pl.String))
+    return replace(
+        column, values=values.replace_strict(distinct, spelt, default=None, return_dtype=pl.String)
+    )
 
 
-def _without_sparse(columns: list[Column], table: Table, target: str | None, changes: list[Decision]) -> list[Column]:
+def _without_sparse(
+    columns: list[Column], table: Table, target: str | None, changes: list[Decision]
+) -> list[Column]:
     shares = {c.name: gap_count(c.values) / max(1, len(c.values)) for c in columns}
     sparse = [c for c in columns if c.name != target and shares[c.name] > c.rule.most_missing]
     helpful: set[str] = set()
@@ -109,14 +128,28 @@ def _without_sparse(columns: list[Column], table: Table, target: str | None, cha
         cells = next(column.values for column in columns if column.name == target)
         decided, values, _ = decide_target(cells, None, table.full_spelling, table.is_text)
         usable = [column for column in sparse if column.is_used]
-        relations, _ = relations_and_leaks(usable, decided, values, np.flatnonzero(~np.isnan(values)), is_thorough=True)
+        relations, _ = relations_and_leaks(
+            usable, decided, values, np.flatnonzero(~np.isnan(values)), is_thorough=True
+        )
         helpful = {found.column for found in relations if found.is_significant}
     for column in sparse:
         why = f"{shares[column.name]:.0%} of its values are missing"
         if target is not None:
-            why += f", but it helps to predict {target!r}" if column.name in helpful else f", and it does not help to predict {target!r}"
+            why += (
+                f", but it helps to predict {target!r}"
+                if column.name in helpful
+                else f", and it does not help to predict {target!r}"
+            )
         what = "Kept" if column.name in helpful else "Dropped"
-        changes.append(Decision(column=column.name, what=what, why=why, setting="cleaning.most_missing", is_warning=what == "Dropped"))
+        changes.append(
+            Decision(
+                column=column.name,
+                what=what,
+                why=why,
+                setting="cleaning.most_missing",
+                is_warning=what == "Dropped",
+            )
+        )
     dropped = {column.name for column in sparse} - helpful
     return [column for column in columns if column.name not in dropped]
 
@@ -169,15 +202,26 @@ def _finished_levels(column: Column, changes: list[Decision]) -> pl.Series:
     if gaps and rule.fill_categories != "none":
         if rule.fill_categories == "mode" or values.dtype == pl.Boolean:
             state = levels.fit(values, rule.model_copy(update={"fill_categories": "mode"}))
-            fill = next(cell for cell in values.unique().drop_nulls() if levels.key(state, cell) == state["fill"])
+            fill = next(
+                cell
+                for cell in values.unique().drop_nulls()
+                if levels.key(state, cell) == state["fill"]
+            )
         else:
             values = values.cast(pl.String)
-            fill = next((cell for cell in values.unique().drop_nulls() if cell.casefold() == "missing"), levels.MISSING)
+            fill = next(
+                (cell for cell in values.unique().drop_nulls() if cell.casefold() == "missing"),
+                levels.MISSING,
+            )
         values = values.fill_null(fill)
-        changes += as_decisions(column.name, [(f"Filled {counted(gaps, 'gap')} with {fill!r}", gaps, "fill_categories")])
+        changes += as_decisions(
+            column.name, [(f"Filled {counted(gaps, 'gap')} with {fill!r}", gaps, "fill_categories")]
+        )
     if not rule.encode_labels:
         return values
     known = values.drop_nulls().unique().sort()
     mapping = ", ".join(f"{code} for {level!r}" for code, level in enumerate(known))
-    changes += as_decisions(column.name, [(f"Numbered the levels: {mapping}", values.count(), "encode_labels")])
+    changes += as_decisions(
+        column.name, [(f"Numbered the levels: {mapping}", values.count(), "encode_labels")]
+    )
     return values.replace_strict(known, pl.int_range(len(known), eager=True), default=None)

@@ -86,7 +86,9 @@ def profile(table: Table, settings: Columns, target: str | None, task: Task | No
         associated_rows=len(rows),
         target=of_target,
         decisions=decisions,
-        first_rows=[["" if c is None else str(c)[:200] for c in row] for row in zip(*head, strict=True)],
+        first_rows=[
+            ["" if c is None else str(c)[:200] for c in row] for row in zip(*head, strict=True)
+        ],
     )
 
 
@@ -99,30 +101,74 @@ def _of_target(
     others = [column for column in columns if column.is_used and column.name != name]
     relations, leaks = relations_and_leaks(others, target, values, known)
     counts = np.bincount(values[known].astype(int)) if target.classes else np.zeros(0)
-    classes = [Bar(label=str(label), rows=int(n)) for label, n in zip(target.classes, counts, strict=True)]
+    classes = [
+        Bar(label=str(label), rows=int(n)) for label, n in zip(target.classes, counts, strict=True)
+    ]
     if classes and counts.min() < RARE_SHARE * counts.max():
         rarest = classes[counts.argmin()]
         what = f"The classes are unbalanced: {rarest.label!r} has {rarest.rows / len(known):.1%} of the rows"
         why = "Accuracy will flatter a model, so judge it by roc_auc or average_precision"
         notes.append(Decision(column=name, what=what, why=why, rows=rarest.rows, is_warning=True))
     relations = sorted(relations, key=lambda relation: -relation.share)
-    return TargetProfile(name=name, task=target.task, classes=classes, relations=relations), [*leaks, *notes]
+    return TargetProfile(name=name, task=target.task, classes=classes, relations=relations), [
+        *leaks,
+        *notes,
+    ]
 
 
-def _concerns(summaries: list[Summary], pairs: list[Association], duplicates: int) -> list[Decision]:
+def _concerns(
+    summaries: list[Summary], pairs: list[Association], duplicates: int
+) -> list[Decision]:
     notes = []
     if duplicates:
-        what, why = f"{counted(duplicates, 'row')} repeat an earlier row", "If they are copies, scores will be too good"
-        notes.append(Decision(what=what, why=why, rows=duplicates, setting="cleaning.drop_duplicates", is_warning=True))
+        what, why = (
+            f"{counted(duplicates, 'row')} repeat an earlier row",
+            "If they are copies, scores will be too good",
+        )
+        notes.append(
+            Decision(
+                what=what,
+                why=why,
+                rows=duplicates,
+                setting="cleaning.drop_duplicates",
+                is_warning=True,
+            )
+        )
     for column in summaries:
         if column.kind != "empty" and 2 * column.missing > column.rows:
-            what, why = f"{column.missing / column.rows:.0%} of its values are missing", "Little is left to learn from"
-            notes.append(Decision(column=column.name, what=what, why=why, rows=column.missing, setting="cleaning.most_missing", is_warning=True))
+            what, why = (
+                f"{column.missing / column.rows:.0%} of its values are missing",
+                "Little is left to learn from",
+            )
+            notes.append(
+                Decision(
+                    column=column.name,
+                    what=what,
+                    why=why,
+                    rows=column.missing,
+                    setting="cleaning.most_missing",
+                    is_warning=True,
+                )
+            )
         if column.infinite:
-            what, why = f"It has {counted(column.infinite, 'infinite value')}", "The statistics are of the finite ones"
-            notes.append(Decision(column=column.name, what=what, why=why, rows=column.infinite, is_warning=True))
-    copies = {pair.second: pair for pair in reversed(pairs) if pair.strength >= NEAR_COPY and pair.measure != "correlation ratio"}
+            what, why = (
+                f"It has {counted(column.infinite, 'infinite value')}",
+                "The statistics are of the finite ones",
+            )
+            notes.append(
+                Decision(
+                    column=column.name, what=what, why=why, rows=column.infinite, is_warning=True
+                )
+            )
+    copies = {
+        pair.second: pair
+        for pair in reversed(pairs)
+        if pair.strength >= NEAR_COPY and pair.measure != "correlation ratio"
+    }
     for pair in reversed(copies.values()):
-        what, why = f"It says almost the same as {pair.first!r}", f"Their association is {pair.value:.3f}"
+        what, why = (
+            f"It says almost the same as {pair.first!r}",
+            f"Their association is {pair.value:.3f}",
+        )
         notes.append(Decision(column=pair.second, what=what, why=why, setting="columns.drop"))
     return notes

@@ -16,11 +16,20 @@ RATIO = 5
 
 
 def likely_typos(values: pl.Series) -> list[Decision]:
-    counts = values.drop_nulls().alias("level").value_counts().sort("count", "level", descending=[True, False])
+    counts = (
+        values.drop_nulls()
+        .alias("level")
+        .value_counts()
+        .sort("count", "level", descending=[True, False])
+    )
     common = dict(counts.head(MOST_COMMON).iter_rows())
     notes = []
     for level, count in counts.tail(MOST_RARE).iter_rows():
-        rivals = {other.casefold(): other for other, n in common.items() if n >= RATIO * count and _could_be(level, other)}
+        rivals = {
+            other.casefold(): other
+            for other, n in common.items()
+            if n >= RATIO * count and _could_be(level, other)
+        }
         for match in difflib.get_close_matches(level.casefold(), rivals, n=1, cutoff=LIKENESS):
             what = f"{level!r} may be a typo for {rivals[match]!r}"
             why = f"It is in {counted(count, 'row')} against {common[rivals[match]]:,}. Nothing was changed"

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from fitwright.api.runs import Run
 from fitwright.data.addresses import file_name, without_secrets
-from fitwright.recipe.settings import Destination
 from fitwright.data.writing import write_table
 from fitwright.errors import OutputError
 from fitwright.model.atomic import write_text
 from fitwright.model.file import FILE_NAME
 from fitwright.recipe.files import recipe_yaml
+from fitwright.recipe.settings import Destination
 
 FILES = {
     "model": FILE_NAME,
@@ -41,9 +41,7 @@ def check_folder(folder: Path | None, overwrite: bool) -> None:
 def write_run(run: Run, folder: Path | None, source: str, overwrite: bool) -> dict[str, Path]:
     """With no folder, or one that another run has filled meanwhile, a new one is made."""
     if folder is None:
-        folder = _new_folder(
-            RUNS / _run_name(run.model.recipe.data.table or file_name(source))
-        )
+        folder = _new_folder(RUNS / _run_name(run.model.recipe.data.table or file_name(source)))
     elif not overwrite and _taken(folder):
         folder = _new_folder(folder.resolve())
     paths = {name: folder / file for name, file in FILES.items()}

@@ -33,7 +33,9 @@ def run_training(
     if test is not None:
         texts = [column.name for column in table.frame if column.dtype == pl.String]
         # These say where the training rows are.
-        elsewhere = recipe.changed(dict.fromkeys(("data.table", "data.query", "data.sheet", "data.format")))
+        elsewhere = recipe.changed(
+            dict.fromkeys(("data.table", "data.query", "data.sheet", "data.format"))
+        )
         tested_on = open_table(test, elsewhere.data, texts)
     # A model travels, so it keeps no path of this machine.
     recipe = recipe.changed({"data.source": None})

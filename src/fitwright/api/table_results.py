@@ -54,12 +54,17 @@ class Samples(Viewable, sample.Samples):
         return self.table
 
     def to_dict(self) -> dict[str, Any]:
-        names = [field.name for field in fields(sample.Sample) if field.name not in ("table", "tests")]
+        names = [
+            field.name for field in fields(sample.Sample) if field.name not in ("table", "tests")
+        ]
         return {
             "population": self.population,
             "suggested": self.suggested.method,
             "samples": [
-                {**{name: getattr(one, name) for name in names}, "tests": [asdict(t) for t in one.tests]}
+                {
+                    **{name: getattr(one, name) for name in names},
+                    "tests": [asdict(t) for t in one.tests],
+                }
                 for one in self.samples
             ],
             "decisions": [asdict(decision) for decision in self.decisions],

@@ -88,7 +88,14 @@ def sample(
     from fitwright.analysis.sampling.sample import sample
     from fitwright.api.table_results import Samples
 
-    asked = {"target": target, "method": method, "size": size, "error": error, "by": by, "seed": seed}
+    asked = {
+        "target": target,
+        "method": method,
+        "size": size,
+        "error": error,
+        "by": by,
+        "seed": seed,
+    }
     settings = checked(Sampling, given(asked))
     return Samples(**vars(sample(*_opened(table, data, columns), settings)))
 

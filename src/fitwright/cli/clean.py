@@ -18,7 +18,8 @@ def clean(
     columns: dict[str, Any],
     cleaning: dict[str, Any],
     target: Annotated[
-        str | None, typer.Option(help="The column to predict. It is never filled or scaled.", metavar="COLUMN")
+        str | None,
+        typer.Option(help="The column to predict. It is never filled or scaled.", metavar="COLUMN"),
     ] = None,
     out_table: options.OutTable = None,
     report: options.Report = None,

@@ -23,12 +23,18 @@ SOURCE_HELP = "A file, folder, pattern, URL or database, or example:NAME."
 Source = Annotated[str, typer.Argument(help=SOURCE_HELP, metavar="DATA")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what already exists.")]
-Out = Annotated[str, typer.Option(help="The file, URL or database to write the table to.", metavar="FILE")]
+Out = Annotated[
+    str, typer.Option(help="The file, URL or database to write the table to.", metavar="FILE")
+]
 OutTable = Annotated[str | None, setting("table", metavar="NAME", group=Destination)]
-Report = Annotated[Path | None, typer.Option(help="Also write the result as a page.", metavar="FILE.html")]
+Report = Annotated[
+    Path | None, typer.Option(help="Also write the result as a page.", metavar="FILE.html")
+]
 
 
-def _shared(name: str, options: dict[str, Any], finish: Callable[..., dict[str, Any]]) -> Callable[[Command], Command]:
+def _shared(
+    name: str, options: dict[str, Any], finish: Callable[..., dict[str, Any]]
+) -> Callable[[Command], Command]:
     """A decorator that gives a command these options, and hands them to it as one dict."""
 
     def decorate(command: Command) -> Command:
@@ -39,7 +45,9 @@ def _shared(name: str, options: dict[str, Any], finish: Callable[..., dict[str, 
 
         kind = inspect.Parameter.KEYWORD_ONLY
         parameters = [p for p in inspect.signature(command).parameters.values() if p.name != name]
-        parameters += [inspect.Parameter(o, kind, default=None, annotation=a) for o, a in options.items()]
+        parameters += [
+            inspect.Parameter(o, kind, default=None, annotation=a) for o, a in options.items()
+        ]
         with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         with_options.__annotations__ = {p.name: p.annotation for p in parameters}
         return with_options
@@ -65,7 +73,9 @@ def _cleaning(column: list[str] | None, **others: Any) -> dict[str, Any]:
         place, has_value, value = text.rpartition("=")
         name, has_setting, key = place.rpartition(":")
         if not (has_value and has_setting):
-            raise SettingError(f"--column takes COLUMN:SETTING=VALUE, such as age:fill_numbers=mean, and not {text!r}.")
+            raise SettingError(
+                f"--column takes COLUMN:SETTING=VALUE, such as age:fill_numbers=mean, and not {text!r}."
+            )
         own.setdefault(name, {})[key.replace("-", "_")] = value
     return {"columns": own or None, **others}
 
@@ -103,9 +113,17 @@ with_cleaning = _shared(
     {
         **{name: _switch(f"cleaning.{name}") for name in ("blanks", "trim", "merge_case")},
         "most_missing": Annotated[float | None, setting("cleaning.most_missing", metavar="SHARE")],
-        **{name: Annotated[str | None, setting(f"cleaning.{name}", metavar="HOW")] for name in ("fill_numbers", "fill_categories", "scale")},
-        **{name: _switch(f"cleaning.{name}") for name in ("cap_outliers", "encode_labels", "drop_duplicates")},
-        "column": Annotated[list[str] | None, setting("cleaning.columns", metavar="COLUMN:SETTING=VALUE")],
+        **{
+            name: Annotated[str | None, setting(f"cleaning.{name}", metavar="HOW")]
+            for name in ("fill_numbers", "fill_categories", "scale")
+        },
+        **{
+            name: _switch(f"cleaning.{name}")
+            for name in ("cap_outliers", "encode_labels", "drop_duplicates")
+        },
+        "column": Annotated[
+            list[str] | None, setting("cleaning.columns", metavar="COLUMN:SETTING=VALUE")
+        ],
     },
     _cleaning,
 )

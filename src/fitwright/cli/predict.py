@@ -13,14 +13,18 @@ from fitwright.recipe.settings import Data
 
 @options.with_reading
 def predict(
-    model: Annotated[Path, typer.Argument(help="A model.fw file, or a run's folder.", metavar="MODEL")],
+    model: Annotated[
+        Path, typer.Argument(help="A model.fw file, or a run's folder.", metavar="MODEL")
+    ],
     data: options.Source,
     out: options.Out,
     reading: dict[str, Any],
     out_table: options.OutTable = None,
     keep: Annotated[
         list[str] | None,
-        typer.Option(help="A column to copy to the output. Identifiers always are.", metavar="COLUMN"),
+        typer.Option(
+            help="A column to copy to the output. Identifiers always are.", metavar="COLUMN"
+        ),
     ] = None,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,

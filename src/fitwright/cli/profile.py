@@ -18,7 +18,9 @@ def profile(
     columns: dict[str, Any],
     target: Annotated[str | None, setting("target", metavar="COLUMN")] = None,
     task: Annotated[str | None, setting("task", metavar="NAME")] = None,
-    out: Annotated[Path | None, typer.Option(help="Write the interactive page.", metavar="FILE.html")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write the interactive page.", metavar="FILE.html")
+    ] = None,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> None:

@@ -18,7 +18,9 @@ def sample(
     data: options.Source,
     reading: dict[str, Any],
     columns: dict[str, Any],
-    out: Annotated[str | None, typer.Option(help="Write the suggested sample.", metavar="FILE")] = None,
+    out: Annotated[
+        str | None, typer.Option(help="Write the suggested sample.", metavar="FILE")
+    ] = None,
     method: Annotated[str | None, setting("method", metavar="NAME")] = None,
     size: Annotated[int | None, setting("size", metavar="N")] = None,
     error: Annotated[float | None, setting("error", metavar="E")] = None,
@@ -34,6 +36,14 @@ def sample(
 
     outputs = Outputs(out, out_table, report, overwrite, as_json)
     result = tables.sample(
-        data, target, method=method, size=size, error=error, by=by, seed=seed, data=reading, columns=columns
+        data,
+        target,
+        method=method,
+        size=size,
+        error=error,
+        by=by,
+        seed=seed,
+        data=reading,
+        columns=columns,
     )
     outputs.deliver(result, result.table)

@@ -34,7 +34,11 @@ class Outputs:
         facts, lines = {} if result is None else result.to_dict(), []
         if self.table is not None:
             write_table(frame, self.table, self._destination)
-            facts |= {"rows": frame.height, "columns": frame.columns, "file": without_secrets(self.table)}
+            facts |= {
+                "rows": frame.height,
+                "columns": frame.columns,
+                "file": without_secrets(self.table),
+            }
             lines.append(f"Wrote {counted(frame.height, 'row')} to {facts['file']}")
         if self.report is not None:
             result.to_html(self.report)

@@ -27,9 +27,7 @@ def train(
     cleaning: dict[str, Any],
     data: Annotated[
         str | None,
-        typer.Argument(
-            help=options.SOURCE_HELP, metavar="DATA", show_default=False
-        ),
+        typer.Argument(help=options.SOURCE_HELP, metavar="DATA", show_default=False),
     ] = None,
     target: Annotated[str | None, setting("target", metavar="COLUMN")] = None,
     time_budget: Annotated[float | None, setting("search.time_budget", metavar="SECONDS")] = None,

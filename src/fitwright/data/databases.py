@@ -41,7 +41,10 @@ def read_database(address: str, options: Data) -> Table:
 
 def table_exists(address: str, table: str) -> bool:
     sql = needed("sqlalchemy", "sql")
-    with reaching(address, {}, "reach", OutputError), _connected(address, is_reading=False) as connection:
+    with (
+        reaching(address, {}, "reach", OutputError),
+        _connected(address, is_reading=False) as connection,
+    ):
         schema, name = _split(connection, table)
         return bool(sql.inspect(connection).has_table(name, schema))
 
@@ -49,9 +52,14 @@ def table_exists(address: str, table: str) -> bool:
 def write_database(frame: pl.DataFrame, address: str, table: str) -> None:
     """In one transaction, so a failure leaves an earlier table of that name as it was."""
     sql = needed("sqlalchemy", "sql")
-    with reaching(address, {}, "write to", OutputError), _connected(address, is_reading=False) as connection:
+    with (
+        reaching(address, {}, "write to", OutputError),
+        _connected(address, is_reading=False) as connection,
+    ):
         schema, name = _split(connection, table)
-        columns = [sql.Column(c.name, _sql_type(sql, c.dtype), key=f"c{n}") for n, c in enumerate(frame)]
+        columns = [
+            sql.Column(c.name, _sql_type(sql, c.dtype), key=f"c{n}") for n, c in enumerate(frame)
+        ]
         made = sql.Table(name, sql.MetaData(), *columns, schema=schema)
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("BEGIN")  # its driver would commit the DROP at once
@@ -113,7 +121,9 @@ def _find_table(connection: Any, table: str | None, address: str) -> tuple[str |
 
 def _frame(names: list[str], rows: list[Any]) -> pl.DataFrame:
     columns = zip(names, zip(*rows, strict=True), strict=True)
-    return pl.DataFrame([from_values(name, cells) for name, cells in columns])
+    made = [from_values(name, cells) for name, cells in columns]
+    # A column that is empty so far takes its type from later rows.
+    return pl.DataFrame([c if c.count() else pl.Series(c.name, [None] * len(c)) for c in made])
 
 
 def _sql_type(sql: Any, dtype: pl.DataType) -> Any:
@@ -123,5 +133,11 @@ def _sql_type(sql: Any, dtype: pl.DataType) -> Any:
         return sql.Numeric(dtype.precision, dtype.scale)
     if dtype.is_numeric():
         return sql.BigInteger if dtype.is_integer() else sql.Double
-    types = {pl.Boolean: sql.Boolean, pl.Date: sql.Date, pl.Time: sql.Time, pl.Duration: sql.Interval, pl.Binary: sql.LargeBinary}
+    types = {
+        pl.Boolean: sql.Boolean,
+        pl.Date: sql.Date,
+        pl.Time: sql.Time,
+        pl.Duration: sql.Interval,
+        pl.Binary: sql.LargeBinary,
+    }
     return types.get(type(dtype), sql.UnicodeText)

@@ -78,7 +78,12 @@ def both_readings(text: str) -> tuple[datetime | None, datetime | None]:
 
 def day_first_shown_by(columns: Sequence[Sequence[str]]) -> bool | None:
     """The day's place in a table's dates, if some show it and none shows the other."""
-    texts = [text for cells in columns for text in cells if _FORMS[0].match(text) or _FORMS[1].match(text)]
+    texts = [
+        text
+        for cells in columns
+        for text in cells
+        if _FORMS[0].match(text) or _FORMS[1].match(text)
+    ]
     only_month_first, only_day_first = votes([both_readings(text) for text in texts])
     return bool(only_day_first) if bool(only_month_first) != bool(only_day_first) else None
 

@@ -13,11 +13,15 @@ TAIL_ROWS = 50
 _TOTALS = ["total", "totals", "grand total", "sum"]
 
 
-def without_debris(frame: pl.DataFrame, header: list[str], decisions: list[Decision]) -> tuple[pl.DataFrame, int]:
+def without_debris(
+    frame: pl.DataFrame, header: list[str], decisions: list[Decision]
+) -> tuple[pl.DataFrame, int]:
     """The data's rows and columns, and how many rows there are before the footer."""
-    empty = _rows_where(frame, {name: _is_blank for name in frame.columns})
+    empty = _rows_where(frame, dict.fromkeys(frame.columns, _is_blank))
     named = [safe_name(cell) for cell in header if cell]
-    repeats = set(_rows_where(frame, dict.fromkeys(named, _is_own_name))) if len(named) > 1 else set()
+    repeats = (
+        set(_rows_where(frame, dict.fromkeys(named, _is_own_name))) if len(named) > 1 else set()
+    )
     end = _footer_start(frame, set(empty))
     debris = {
         "empty row": empty,
@@ -29,26 +33,40 @@ def without_debris(frame: pl.DataFrame, header: list[str], decisions: list[Decis
         if rows:
             what, why = f"Skipped {counted(len(rows), noun)}", "Such rows are not data"
             if rows is not empty:
-                why = f"Such rows are not data. The first starts with {str(frame[rows[0], 0])[:60]!r}"
-            decisions.append(Decision(what=what, why=why, rows=len(rows), is_warning=rows is not empty))
+                why = (
+                    f"Such rows are not data. The first starts with {str(frame[rows[0], 0])[:60]!r}"
+                )
+            decisions.append(
+                Decision(what=what, why=why, rows=len(rows), is_warning=rows is not empty)
+            )
     if dropped := [row for rows in debris.values() for row in rows]:
         frame = frame.filter(pl.repeat(True, frame.height, eager=True).scatter(dropped, False))
     return pl.DataFrame([c for c in frame if c.name in set(named) or not _is_blank(c).all()]), end
 
 
-def _rows_where(frame: pl.DataFrame, tests: dict[str, Callable[[pl.Series], pl.Series]]) -> list[int]:
+def _rows_where(
+    frame: pl.DataFrame, tests: dict[str, Callable[[pl.Series], pl.Series]]
+) -> list[int]:
     """Rows that pass every column's test. Each column is read only where the others passed."""
     rows = None
     for name in sorted(tests, key=lambda name: frame.get_column(name).dtype == pl.String):
         column = frame.get_column(name)
-        rows = tests[name](column).arg_true() if rows is None else rows.filter(tests[name](column.gather(rows)))
+        rows = (
+            tests[name](column).arg_true()
+            if rows is None
+            else rows.filter(tests[name](column.gather(rows)))
+        )
         if not len(rows):
             break
     return [] if rows is None else rows.to_list()
 
 
 def _is_blank(column: pl.Series) -> pl.Series:
-    return (column.str.strip_chars() == "").fill_null(True) if column.dtype == pl.String else column.is_null()
+    return (
+        (column.str.strip_chars() == "").fill_null(True)
+        if column.dtype == pl.String
+        else column.is_null()
+    )
 
 
 def _is_own_name(column: pl.Series) -> pl.Series:
@@ -66,7 +84,9 @@ def _texts(frame: pl.DataFrame) -> list[list[str]]:
 def _titles_above(frame: pl.DataFrame, headers: set[int]) -> list[int]:
     titles = []
     for row in sorted(headers):
-        while row > 0 and not any((cells := _texts(frame[row - 1])[0])[1:]) and not is_value(cells[0]):
+        while (
+            row > 0 and not any((cells := _texts(frame[row - 1])[0])[1:]) and not is_value(cells[0])
+        ):
             row -= 1
             titles += [row] * bool(cells[0])
     return sorted(titles)

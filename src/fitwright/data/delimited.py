@@ -49,7 +49,8 @@ def read_delimited(content: bytes, name: str, options: Data, as_text: Collection
     types = {
         position: dtype
         for position, column in enumerate(names)
-        if loosely(column) not in keep and (dtype := _plain_type(cells[position], spelling.decimal or usual_decimal))
+        if loosely(column) not in keep
+        and (dtype := _plain_type(cells[position], spelling.decimal or usual_decimal))
     }
     body = _Body(_after_lines(content, layout.lines_above), name, layout)
     frame = pl.DataFrame([c.alias(n) for c, n in zip(body.columns(types), names, strict=True)])
@@ -92,15 +93,21 @@ class _Body:
     def columns(self, types: Types) -> list[pl.Series]:
         """Columns in `types` are numbers if all their cells are such, and otherwise text."""
         width = self.layout.width
-        reals = {at: dtype for at, dtype in types.items() if dtype == pl.Float64}
+        reals: Types = {at: dtype for at, dtype in types.items() if dtype == pl.Float64}
         try:
             try:
                 frame = self._typed(types, reals)
             except pl.exceptions.ComputeError:
                 frame = self._typed(types, {})
-            again = [at for at in types if f"misfit {at}" in frame.columns and frame[f"misfit {at}"].any()]
+            again = [
+                at
+                for at in types
+                if f"misfit {at}" in frame.columns and frame[f"misfit {at}"].any()
+            ]
             if again:
-                frame = frame.with_columns(self._scan({}).select(map(str, again)).collect(engine="streaming"))
+                frame = frame.with_columns(
+                    self._scan({}).select(map(str, again)).collect(engine="streaming")
+                )
         except pl.exceptions.PolarsError as error:
             raise self._too_long(str(error).splitlines()[0]) from None
         if (frame[str(width)].drop_nulls().str.strip_chars() != "").any():
@@ -144,7 +151,9 @@ class _Body:
         writer = csv.writer(tidy, delimiter=separator, lineterminator="\n")
         for line, row in self._rows():
             # A quote that never closes swallows the rows after it into one cell.
-            if any("\n" in cell and cell.count(separator) >= self.layout.width - 1 > 0 for cell in row):
+            if any(
+                "\n" in cell and cell.count(separator) >= self.layout.width - 1 > 0 for cell in row
+            ):
                 raise DataError(
                     f"{self.name}, line {line}: a quote opens and is not closed where its field "
                     'ends. Close it, or write a quote inside a field as "".'
@@ -154,7 +163,9 @@ class _Body:
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row with the line that it starts on. Slow, and so only for files with faults."""
-        lines = io.TextIOWrapper(io.BytesIO(self.content), encoding="utf-8", errors="replace", newline="")
+        lines = io.TextIOWrapper(
+            io.BytesIO(self.content), encoding="utf-8", errors="replace", newline=""
+        )
         reader = csv.reader(lines, delimiter=self.layout.separator, skipinitialspace=True)
         done = 0
         for row in reader:
@@ -177,7 +188,11 @@ class _Body:
         for line, row in self._rows():
             if len(row) < self.layout.width and filled(row) > max(1, self.layout.width / 2):
                 for cell in (row[at] for at in number_columns if at < len(row)):
-                    if not is_value(cell) and not is_gap_word(cell) and line > self.layout.lines_above + 1:
+                    if (
+                        not is_value(cell)
+                        and not is_gap_word(cell)
+                        and line > self.layout.lines_above + 1
+                    ):
                         raise DataError(
                             f"{self.name}, line {line}: the row has {len(row)} fields and the table "
                             f"has {self.layout.width} columns, and {cell!r} stands where a number "
@@ -193,7 +208,10 @@ def has_sound_quotes(content: bytes, separator: str) -> bool:
     for start in range(0, len(data), QUOTE_BLOCK):
         places = np.flatnonzero(data[start : start + QUOTE_BLOCK] == ord('"')) + start
         opening, closing = places[seen % 2 :: 2], places[1 - seen % 2 :: 2]
-        if not (is_edge[data.take(opening - 1, mode="clip")].all() and is_edge[data.take(closing + 1, mode="clip")].all()):
+        if not (
+            is_edge[data.take(opening - 1, mode="clip")].all()
+            and is_edge[data.take(closing + 1, mode="clip")].all()
+        ):
             return False
         seen += len(places)
     return seen % 2 == 0

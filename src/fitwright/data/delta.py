@@ -23,7 +23,11 @@ def write_delta(frame: pl.DataFrame, place: Place) -> None:
     deltalake = needed("deltalake", "cloud")
     with reaching(place.address, place.options, "write", OutputError):
         deltalake.write_deltalake(
-            place.address, frame, mode="overwrite", schema_mode="overwrite", storage_options=_options(place)
+            place.address,
+            frame,
+            mode="overwrite",
+            schema_mode="overwrite",
+            storage_options=_options(place),
         )
 
 

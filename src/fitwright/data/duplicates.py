@@ -4,7 +4,9 @@ import polars as pl
 
 
 def is_repeat(frame: pl.DataFrame) -> pl.Series:
-    comparable = [column.alias(str(n)) for n, column in enumerate(frame) if column.dtype != pl.Object]
+    comparable = [
+        column.alias(str(n)) for n, column in enumerate(frame) if column.dtype != pl.Object
+    ]
     repeats = pl.repeat(False, frame.height, eager=True)
     if not comparable or not frame.height:
         return repeats

@@ -1,6 +1,5 @@
 """Workbooks: one sheet as a table, and a table as one sheet."""
 
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -19,7 +18,12 @@ from fitwright.recipe.settings import Data
 MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
 MOST_CHARACTERS = 32_767
-_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
+_FORMATS = {
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    date: "yyyy-mm-dd",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
+}
 
 
 def read_excel(content: bytes, name: str, options: Data) -> Table:
@@ -49,7 +53,9 @@ def read_excel(content: bytes, name: str, options: Data) -> Table:
             frame, _ = without_debris(body(last), header or names, [])
     frame = frame.with_columns(narrowest(c) for c in frame if c.dtype in (pl.Float64, pl.Datetime))
     decisions += [*notes, *header_notes(first, has_header, options.header)]
-    return Table(frame, Spelling(options.decimal, options.day_first), tuple(decisions), is_text=True)
+    return Table(
+        frame, Spelling(options.decimal, options.day_first), tuple(decisions), is_text=True
+    )
 
 
 def write_excel(frame: pl.DataFrame, file: Any, sheet: str | None) -> None:
@@ -62,7 +68,10 @@ def write_excel(frame: pl.DataFrame, file: Any, sheet: str | None) -> None:
             "characters, and the table is larger. Write it as .parquet or .csv."
         )
     settings = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
-    with reaching("the workbook", {}, "write", OutputError), xlsxwriter.Workbook(file, settings) as book:
+    with (
+        reaching("the workbook", {}, "write", OutputError),
+        xlsxwriter.Workbook(file, settings) as book,
+    ):
         page = book.add_worksheet(sheet)
         formats = {kind: book.add_format({"num_format": text}) for kind, text in _FORMATS.items()}
         page.freeze_panes(1, 0)
@@ -76,23 +85,45 @@ def write_excel(frame: pl.DataFrame, file: Any, sheet: str | None) -> None:
                     page.write(row, column, cell, formats.get(type(cell)))
 
 
-def _chosen_sheet(book: Any, wanted: str | None, name: str) -> tuple[str, list[list[str]], list[Decision]]:
+def _chosen_sheet(
+    book: Any, wanted: str | None, name: str
+) -> tuple[str, list[list[str]], list[Decision]]:
     """The sheet that was named, or else the first visible one with cells, and its first rows."""
     sheets = book.sheet_names
     if wanted is not None:
-        sheets = [sheet for sheet in sheets if sheet.strip().casefold() == wanted.strip().casefold()]
+        sheets = [
+            sheet for sheet in sheets if sheet.strip().casefold() == wanted.strip().casefold()
+        ]
         if not sheets:
-            raise DataError(f"{name} has no sheet {wanted!r}. {suggestion(wanted, book.sheet_names)}")
+            raise DataError(
+                f"{name} has no sheet {wanted!r}. {suggestion(wanted, book.sheet_names)}"
+            )
     for sheet in sheets:
-        loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=HEAD_ROWS, dtypes="string")
+        loaded = book.load_sheet(
+            sheet, header_row=None, skip_rows=0, n_rows=HEAD_ROWS, dtypes="string"
+        )
         head = [[cell or "" for cell in row] for row in pl.DataFrame(loaded).rows()]
-        if any(cell.strip() for row in head for cell in row) and (wanted or loaded.visible == "visible"):
+        if any(cell.strip() for row in head for cell in row) and (
+            wanted or loaded.visible == "visible"
+        ):
             others = [other for other in sheets if other != sheet]
-            what, why = f"Read the sheet {sheet!r}", f"It is the first, and there are also {listed(others)}"
-            return sheet, head, [Decision(what=what, why=why, setting="data.sheet", is_warning=True)] * bool(others)
-    raise DataError(f"{name} is empty." if wanted is None else f"The sheet {wanted!r} of {name} is empty.")
+            what, why = (
+                f"Read the sheet {sheet!r}",
+                f"It is the first, and there are also {listed(others)}",
+            )
+            return (
+                sheet,
+                head,
+                [Decision(what=what, why=why, setting="data.sheet", is_warning=True)]
+                * bool(others),
+            )
+    raise DataError(
+        f"{name} is empty." if wanted is None else f"The sheet {wanted!r} of {name} is empty."
+    )
 
 
 def _cells(book: Any, sheet: str, **options: Any) -> pl.DataFrame:
     frame = pl.DataFrame(book.load_sheet(sheet, header_row=None, **options))
-    return frame.with_columns(pl.col(pl.Datetime).cast(pl.Datetime("us")), pl.col(pl.Null).cast(pl.String))
+    return frame.with_columns(
+        pl.col(pl.Datetime).cast(pl.Datetime("us")), pl.col(pl.Null).cast(pl.String)
+    )

@@ -37,7 +37,9 @@ def named_format(name: str) -> tuple[str, Any]:
     return path.suffix, None
 
 
-def read_file(content: bytes, name: str, ending: str, options: Data, as_text: Collection[str]) -> Table:
+def read_file(
+    content: bytes, name: str, ending: str, options: Data, as_text: Collection[str]
+) -> Table:
     """`name` is for messages."""
     with reaching(name, {}, "unpack"):
         content, ending = _unpacked(content, name, ending)
@@ -72,7 +74,9 @@ def _unpacked(content: bytes, name: str, ending: str) -> tuple[bytes, str]:
             return content, ending
         tables = [one for one in names if named_format(one)[0] in FORMATS] or names
         if len(tables) != 1:
-            raise DataError(f"{name} holds {len(tables)} tables ({listed(tables)}). Unpack it first.")
+            raise DataError(
+                f"{name} holds {len(tables)} tables ({listed(tables)}). Unpack it first."
+            )
         return archive.read(tables[0]), named_format(tables[0])[0]
 
 

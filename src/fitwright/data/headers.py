@@ -17,6 +17,8 @@ COMPARED = 100
 def find_header(rows: list[list[str]], given: bool | None) -> tuple[int, bool]:
     """Where the table starts among rows that are not blank, and whether that row is a header."""
     position = first_full_row(rows)
+    if _is_caption(*rows[position : position + 3]):
+        position += 1
     if given is not None:
         return position, given
     return position, _is_header(rows[position], rows[position + 1 :])
@@ -58,7 +60,10 @@ def header_notes(lines_above: int, has_header: bool, given: bool | None) -> list
         what = f"Skipped {counted(lines_above, 'line')} above the table"
         notes.append(Decision(what=what, why="Titles and empty lines are not data"))
     if not has_header and given is None:
-        what, why = "Named the columns column_1, column_2 and so on", "The first row looks like data"
+        what, why = (
+            "Named the columns column_1, column_2 and so on",
+            "The first row looks like data",
+        )
         notes.append(Decision(what=what, why=why, setting="data.header", is_warning=True))
     return notes
 
@@ -78,6 +83,14 @@ def is_value(text: str) -> bool:
 
 def is_gap_word(text: str) -> bool:
     return text.strip().casefold() in GAP_WORDS_AMONG_VALUES
+
+
+def _is_caption(row: list[str], *below: list[str]) -> bool:
+    """Whether a row with holes only groups the names in the row under it."""
+    if len(below) < 2 or filled(row) >= filled(below[0]) or any(map(is_value, below[0][:COMPARED])):
+        return False
+    pairs = list(zip(below[0], below[1], strict=False))[:COMPARED]
+    return 2 * sum(is_value(cell) and not is_gap_word(name) for name, cell in pairs) >= len(pairs)
 
 
 def _is_header(first: list[str], others: list[list[str]]) -> bool:
@@ -104,8 +117,10 @@ def _is_header(first: list[str], others: list[list[str]]) -> bool:
 def _is_series(row: list[str]) -> bool:
     """Years, dates, wavelengths or positions, as wide tables have for names."""
     cells = [cell.strip() for cell in row[:COMPARED] if is_value(cell)]
-    if len(cells) >= 3 and None not in (days := [dates.both_readings(cell) for cell in cells])[0]:
-        return any(all(a[way] and b[way] and a[way] < b[way] for a, b in itertools.pairwise(days)) for way in (0, 1))  # type: ignore[operator]
+    for way in (0, 1):
+        days = [day for cell in cells if (day := dates.both_readings(cell)[way])]
+        if len(days) == len(cells) >= 3 and days == sorted(set(days)):
+            return True
     found = [value for cell in cells if (value := numbers.both_readings(cell)[0]) is not None]
     steps = [b - a for a, b in itertools.pairwise(found)]
     if found and all(len(cell) == 4 and "1800" <= cell <= "2100" for cell in cells):

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from fitwright.data.cells import BOOLEAN_WORDS, GAP_WORDS_AMONG_VALUES, Spelling, category_key
+from fitwright.data.names import find_column
 from fitwright.data.retype import Retyped, as_dates, as_numbers, retype, sample_values
+from fitwright.data.table import Table
 from fitwright.errors import ColumnError, counted, listed
 from fitwright.model.decisions import Decision
 from fitwright.recipe.cleaning import Rule
 from fitwright.recipe.settings import Columns, Kind
-from fitwright.data.names import find_column
-from fitwright.data.table import Table
 
 SETTING = "columns.kinds"
 DEFAULT_RULE = Rule()
@@ -116,7 +116,7 @@ def _as_given(values: pl.Series, spelling: Spelling, kind: Kind) -> Column:
             f"is set to hold {kind}s, but has values such as {listed(found.odd, 3)}. "
             f"Change its entry in {SETTING}.",
         )
-    return _from_retyped(found)
+    return _from_retyped(found, values)
 
 
 def _from_typed(values: pl.Series) -> Column:
@@ -127,7 +127,7 @@ def _from_typed(values: pl.Series) -> Column:
     return Column(values, "number" if values.dtype.is_numeric() else "category")
 
 
-def _from_retyped(found: Retyped) -> Column:
+def _from_retyped(found: Retyped, texts: pl.Series) -> Column:
     kind = _from_typed(found.values).kind
     why = "They are stored as text"
     if found.spelling.decimal == ",":
@@ -136,6 +136,11 @@ def _from_retyped(found: Retyped) -> Column:
         why += f", with the {'day' if found.spelling.day_first else 'month'} first"
     column = Column(found.values, kind, found.spelling, bool(found.odd), is_retyped=True)
     column = column.noting(f"Read as {kind}s", why, found.values.count())
+    lost = texts.filter(found.values.is_null()).drop_nulls().cast(pl.String)
+    words = lost.filter(~lost.is_in(found.odd) & (lost.str.strip_chars() != ""))
+    if len(words):
+        why = f"They stand for a missing value: {listed(words.unique(maintain_order=True))}"
+        column = column.noting(f"Read {counted(len(words), 'value')} as missing", why, len(words))
     if not found.odd:
         return column
     what = f"Treated {counted(found.odd_rows, 'value')} as missing"
@@ -144,7 +149,7 @@ def _from_retyped(found: Retyped) -> Column:
 
 def _from_text(values: pl.Series, spelling: Spelling) -> Column:
     if found := retype(values, spelling):
-        return _from_retyped(found)
+        return _from_retyped(found, values)
     distinct, present = values.drop_nulls().n_unique(), values.count()
     if distinct < LEAST_DISTINCT:
         keys = {category_key(text) for text in values.unique()} - {""}
@@ -171,7 +176,7 @@ def _why_constant(column: Column) -> str | None:
         if values.n_unique() > LEAST_DISTINCT:
             return None
         keys = {category_key(value) for value in values.unique()}
-        is_empty, is_constant = keys == {""}, len(keys) == 1
+        is_empty, is_constant = keys <= {""}, len(keys) == 1
     else:
         if values.dtype.is_float() and not values.is_finite().all():
             values = values.set(~values.is_finite().fill_null(True), None)

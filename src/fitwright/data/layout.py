@@ -5,7 +5,14 @@ import io
 import itertools
 from dataclasses import dataclass
 
-from fitwright.data.headers import HEAD_ROWS, filled, find_header, first_full_row, is_value, usual_width
+from fitwright.data.headers import (
+    HEAD_ROWS,
+    filled,
+    find_header,
+    first_full_row,
+    is_value,
+    usual_width,
+)
 from fitwright.recipe.settings import Data
 
 SEPARATORS = ",;\t|"

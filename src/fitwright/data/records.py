@@ -22,14 +22,18 @@ def read_json(content: bytes, name: str, options: Data) -> Table:
     columns: dict[str, list[Any]] = {}
     for number, row in enumerate(rows):
         if not isinstance(row, dict):
-            raise DataError(f"{name}, record {number + 1}: a row must be an object, as in {{\"a\": 1}}.")
+            raise DataError(
+                f'{name}, record {number + 1}: a row must be an object, as in {{"a": 1}}.'
+            )
         for key, cell in _flattened(row, ""):
             if key not in columns:
                 columns[key] = [None] * len(rows)
                 check_width(len(columns), name)
             columns[key][number] = cell
     frame = pl.DataFrame([from_values(key, cells) for key, cells in columns.items()])
-    return Table(frame, Spelling(options.decimal, options.day_first), tuple(decisions), is_text=True)
+    return Table(
+        frame, Spelling(options.decimal, options.day_first), tuple(decisions), is_text=True
+    )
 
 
 def _documents(text: str, name: str) -> list[Any]:
@@ -42,7 +46,9 @@ def _documents(text: str, name: str) -> list[Any]:
     except json.JSONDecodeError as error:
         raise DataError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
     except (RecursionError, ValueError):
-        raise DataError(f"{name} is nested too deeply, or has too long a number, for a table.") from None
+        raise DataError(
+            f"{name} is nested too deeply, or has too long a number, for a table."
+        ) from None
     if not documents:
         raise DataError(f"{name} is empty.")
     return documents
@@ -54,10 +60,18 @@ def _rows(document: Any, name: str) -> list[Any]:
         return document if isinstance(document, list) else [document]
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        if any(not isinstance(r, list) or len(r) != len(document["columns"]) for r in document["data"]):
-            raise DataError(f"{name}: a row of 'data' does not have one value for each of 'columns'.")
+        if any(
+            not isinstance(r, list) or len(r) != len(document["columns"]) for r in document["data"]
+        ):
+            raise DataError(
+                f"{name}: a row of 'data' does not have one value for each of 'columns'."
+            )
         return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-    lists = [key for key, cell in document.items() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
+    lists = [
+        key
+        for key, cell in document.items()
+        if isinstance(cell, list) and cell and isinstance(cell[0], dict)
+    ]
     if len(lists) > 1:
         raise DataError(f"{name} holds several lists of rows ({listed(lists)}). Save one alone.")
     if lists:
@@ -78,4 +92,7 @@ def _flattened(row: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
         if isinstance(cell, dict):
             yield from _flattened(cell, f"{prefix}{key}.")
         else:
-            yield f"{prefix}{key}", json.dumps(cell, ensure_ascii=False) if isinstance(cell, list) else cell
+            yield (
+                f"{prefix}{key}",
+                json.dumps(cell, ensure_ascii=False) if isinstance(cell, list) else cell,
+            )

@@ -1,8 +1,8 @@
 """Find the numbers, dates and booleans in columns of text, from all their values."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-import re
 from datetime import datetime
 from typing import Any
 
@@ -95,7 +95,9 @@ def typed_column(texts: pl.Series, spelling: Spelling) -> pl.Series:
     if found is not None and not found.odd:
         return narrowest(found.values)
     texts = with_gaps_as_nulls(texts)
-    if (sample := sample_values(texts)) and all(text.lower() in ("true", "false") for text in sample):
+    if (sample := sample_values(texts)) and all(
+        text.lower() in ("true", "false") for text in sample
+    ):
         distinct = texts.drop_nulls().unique()
         if all(text.lower() in ("true", "false") for text in distinct):
             return texts.is_in([text for text in distinct if text.lower() == "true"])

@@ -40,7 +40,9 @@ def _read(address: str, options: Data, as_text: Collection[str]) -> Table:
 
         return read_database(address, options)
     if options.table or options.query:
-        raise SettingError("data.table and data.query are for databases. For Excel, use data.sheet.")
+        raise SettingError(
+            "data.table and data.query are for databases. For Excel, use data.sheet."
+        )
     place = place_of(address, options.storage_options)
     if options.format == "delta" or place.is_delta():
         from fitwright.data.delta import read_delta

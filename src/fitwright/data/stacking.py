@@ -22,7 +22,7 @@ def stacked(tables: Mapping[str, Table], root: str, as_text: Collection[str]) ->
     first_name, first = next(iter(tables.items()))
     decimals = {table.spelling.decimal for table in tables.values()} - {None}
     is_alike = len(decimals) <= 1 and len({table.is_text for table in tables.values()}) == 1
-    frames, partitions = [], {}
+    frames, partitions = [], dict[str, None]()
     for name, table in tables.items():
         frame = _with_names_of(first.frame.columns, table.frame, name, first_name)
         if table.is_text and not is_alike:
@@ -30,9 +30,14 @@ def stacked(tables: Mapping[str, Table], root: str, as_text: Collection[str]) ->
         for key, value in re.findall(r"(?:^|[/\\])([^/\\=]+)=([^/\\]*)(?=[/\\])", name):
             if key not in frame.columns and f"{key}={value}" not in root:
                 cell = None if value == _NO_PARTITION_VALUE else unquote(value)
-                frame = frame.hstack([pl.repeat(cell, frame.height, dtype=pl.String, eager=True).alias(key)])
+                frame = frame.hstack(
+                    [pl.repeat(cell, frame.height, dtype=pl.String, eager=True).alias(key)]
+                )
                 partitions[key] = None
-        frames.append(frame)
+        # A column that is empty in one file takes its type from the others.
+        frames.append(
+            frame.with_columns(pl.lit(None).alias(c.name) for c in frame if not c.count())
+        )
     try:
         frame = pl.concat(frames, how="diagonal_relaxed")
     except pl.exceptions.PolarsError as error:

@@ -64,7 +64,9 @@ class _Local(Place):
         if not _is_pattern(self.address):
             siblings = os.listdir(self.path.parent) if self.path.parent.is_dir() else []  # noqa: PTH208
             near = suggestion(self.path.name, siblings)
-            raise DataError(f"{self.path} does not exist. {near if near.endswith('?') else 'Check the path.'}")
+            raise DataError(
+                f"{self.path} does not exist. {near if near.endswith('?') else 'Check the path.'}"
+            )
         matches = glob.glob(self.address, recursive=True)  # noqa: PTH207
         return _in_order([file for file in matches if Path(file).is_file()])
 
@@ -113,7 +115,9 @@ class _Cloud(Place):
 
     def is_delta(self) -> bool:
         with reaching(self.address, self.options, "read"):
-            return not _is_pattern(self.path) and self.system.isdir(f"{self.path.rstrip('/')}/{DELTA_LOG}")
+            return not _is_pattern(self.path) and self.system.isdir(
+                f"{self.path.rstrip('/')}/{DELTA_LOG}"
+            )
 
     def files(self) -> list[str] | None:
         with reaching(self.address, self.options, "read"):

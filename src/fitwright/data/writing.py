@@ -2,7 +2,6 @@
 
 import io
 import os
-from contextlib import ExitStack
 from typing import Any
 
 import polars as pl
@@ -35,7 +34,9 @@ def check_destination(destination: str | os.PathLike[str], options: Destination)
         raise OutputError(f"{name} already exists. Choose another, or set overwrite (--overwrite).")
 
 
-def write_table(frame: pl.DataFrame, destination: str | os.PathLike[str], options: Destination) -> None:
+def write_table(
+    frame: pl.DataFrame, destination: str | os.PathLike[str], options: Destination
+) -> None:
     check_destination(destination, options)
     address = os.fspath(destination)
     if is_database(address):
@@ -50,10 +51,12 @@ def write_table(frame: pl.DataFrame, destination: str | os.PathLike[str], option
         write_delta(frame, place)
         return
     ending, compression = named_format(file_name(address))
-    with place.writing() as file, reaching(address, {}, "write", OutputError), ExitStack() as stack:
+    with place.writing() as file, reaching(address, {}, "write", OutputError):
+        # Polars writes to a file's descriptor, and would pass a compressing wrapper by.
+        plain = file if compression is None else io.BytesIO()
+        _write(frame, plain, kind, "\t" if ending in (".tsv", ".tab") else ",", options)
         if compression is not None:
-            file = stack.enter_context(io.BufferedWriter(compression.open(file, "wb")))
-        _write(frame, file, kind, "\t" if ending in (".tsv", ".tab") else ",", options)
+            file.write(compression.compress(plain.getbuffer()))
 
 
 def _format(address: str, options: Destination) -> str:
@@ -75,8 +78,12 @@ def _write(frame: pl.DataFrame, file: Any, kind: str, separator: str, options: D
         write_excel(frame, file, options.sheet)
     elif kind == "csv":
         _inert(frame).write_csv(file, separator=separator)
+    elif kind == "parquet":
+        frame.write_parquet(file)
+    elif kind == "json":
+        frame.write_json(file)
     else:
-        {"parquet": frame.write_parquet, "json": frame.write_json, "jsonl": frame.write_ndjson}[kind](file)
+        frame.write_ndjson(file)
 
 
 def _inert(frame: pl.DataFrame) -> pl.DataFrame:

@@ -34,7 +34,11 @@ class Encoding:
         self.features = [feature for state in states for feature in state["features"]]
         # The number of levels of each feature that is a category, and 0 for the others.
         self.levels = np.array(
-            [len(state.get("levels", ())) * (not state.get("is_ordinal")) for state in states for _ in state["features"]]
+            [
+                len(state.get("levels", ())) * (not state.get("is_ordinal"))
+                for state in states
+                for _ in state["features"]
+            ]
         )
         self._spellings = [Spelling(state["decimal"], state["day_first"]) for state in states]
 
@@ -57,7 +61,11 @@ class Encoding:
         return [{k: v for k, v in state.items() if not k.startswith("_")} for state in self.states]
 
     def apply(
-        self, columns: Sequence[Cells], spelling: Spelling = NO_SPELLING, is_quiet: bool = False, is_usual: bool = True
+        self,
+        columns: Sequence[Cells],
+        spelling: Spelling = NO_SPELLING,
+        is_quiet: bool = False,
+        is_usual: bool = True,
     ) -> Array:
         """`spelling` is what is known of these rows. The rest is taken to be as in training.
 

@@ -12,7 +12,10 @@ from fitwright.model.protocol import State
 _GAPS = {
     "category": ("A gap is a level of its own", "cleaning.fill_categories"),
     "text": ("A gap is an empty text", None),
-    "number": ("Trees learn where gaps go; other learners get the median and a flag", "cleaning.fill_numbers"),
+    "number": (
+        "Trees learn where gaps go; other learners get the median and a flag",
+        "cleaning.fill_numbers",
+    ),
 }
 
 
@@ -20,7 +23,10 @@ def column_notes(column: Column, state: State) -> list[Decision]:
     values, name, cleaning = column.values, column.name, state.get("cleaning", {})
     notes, gaps = [], gap_count(values)
     if values.dtype.is_float() and (infinite := int(values.is_infinite().sum())):
-        what, why = f"Treated {counted(infinite, 'infinite value')} as missing", "Learners need finite numbers"
+        what, why = (
+            f"Treated {counted(infinite, 'infinite value')} as missing",
+            "Learners need finite numbers",
+        )
         notes.append(Decision(column=name, what=what, why=why, rows=infinite))
     if column.kind == "number" and cleaning:
         notes += as_decisions(name, numbers.changes(cleaning, values.to_numpy(), column.rule))
@@ -32,5 +38,13 @@ def column_notes(column: Column, state: State) -> list[Decision]:
         notes += as_decisions(name, [(what, gaps, "fill_categories")])
     elif gaps and not (column.kind == "number" and "fill" in cleaning):
         why, setting = _GAPS.get(str(column.kind), (_GAPS["number"][0], None))
-        notes.append(Decision(column=name, what=f"Kept {counted(gaps, 'gap')}", why=why, rows=gaps, setting=setting))
+        notes.append(
+            Decision(
+                column=name,
+                what=f"Kept {counted(gaps, 'gap')}",
+                why=why,
+                rows=gaps,
+                setting=setting,
+            )
+        )
     return notes

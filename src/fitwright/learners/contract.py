@@ -47,6 +47,7 @@ class Referee:
     scores: dict[int, Array] = field(default_factory=dict)
     best_round: int = 0
     best_loss: float = math.inf
+    last_loss: float = math.inf
     rounds_done: int = 0
     was_cut_short: bool = False
 
@@ -54,6 +55,7 @@ class Referee:
         assert self.valid is not None
         self.scores[rounds] = raw.astype(np.float32)
         loss = self.valid.objective.losses(self.valid.y, self.valid.offset + raw).mean()
+        self.last_loss = loss
         slack = LEAST_NATS / len(raw) if self.valid.objective.is_classification else 0
         if loss < self.best_loss * (1 - LEAST_GAIN) - slack:
             self.best_round, self.best_loss = rounds, loss

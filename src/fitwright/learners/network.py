@@ -25,7 +25,7 @@ DEFAULTS: Settings = {
     "batch": 128,
     "units": 64,
     "layers": 3,
-    "rate": 0.015,
+    "rate": 0.01,
     "decay": 0.1,
     "dropout": 0.1,
 }
@@ -41,21 +41,24 @@ KEEPS_FOLDS = True
 ROUNDS_GROW_WITH_ROWS = False
 
 TIMED_STEPS = 12
-PATIENCE = 6
+PATIENCE = 4
+# While the rate is high the loss is noisy, so only a clear rise shows overfitting.
+CLEAR_RISE = 1.04
 
 
 def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settings]:
     if referee.aim < math.inf:
         settings = _paced(rows, settings, referee)
     training = _Training(rows, settings)
-    snapshots = []
+    snapshots, rises = [], 0
     for done in range(1, min(settings["rounds"], ROUNDS) + 1):
         while training.steps < settings["steps"] * done / ROUNDS and not referee.is_out_of_time():
             training.step()
         snapshots.append([layer.copy() for layer in training.averaged])
         if referee.valid is not None:
             referee.record(done, _forward(training.averaged, referee.valid.x))
-            if done >= referee.best_round + PATIENCE:
+            rises = rises + 1 if referee.last_loss > CLEAR_RISE * referee.best_loss else 0
+            if rises == PATIENCE:
                 break
         if referee.was_cut_short:
             break
@@ -69,9 +72,15 @@ def longer(settings: Settings, best_round: int, factor: float) -> Settings | Non
         return None
     units = min(256, 16 * round(settings["units"] * factor**0.2 / 16))
     # The optimiser's cost grows with the units, and a larger batch spreads it.
-    batch = max(settings["batch"], 2 * units)
+    batch = max(settings["batch"], 2 * units - 32)
     work = (units / settings["units"]) * (batch / settings["batch"]) ** 0.7
-    return {"units": units, "batch": batch, "steps": int(settings["steps"] * factor / work)}
+    rate = max(RANGES["rate"].low, round(settings["rate"] / factor**0.35, 4))
+    return {
+        "units": units,
+        "batch": batch,
+        "rate": rate,
+        "steps": int(settings["steps"] * factor / work),
+    }
 
 
 def at_round(state: State, rounds: int) -> State:

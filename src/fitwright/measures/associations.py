@@ -45,7 +45,9 @@ def associations(columns: Sequence[Coded]) -> list[Association]:
                 measure, value = "correlation ratio", _ratio(ranks[number], levels[category])
             else:
                 measure, value = "cramers v", _cramers_v(levels[a], levels[b])
-            found.append(Association(first=a, second=b, measure=measure, value=round(float(value), 4)))
+            found.append(
+                Association(first=a, second=b, measure=measure, value=round(float(value), 4))
+            )
     return sorted(found, key=lambda association: -association.strength)
 
 
@@ -64,7 +66,7 @@ def _ratio(ranks: Array, levels: Array) -> float:
     known = (levels > 0) & ~np.isnan(ranks)
     ranks, levels = ranks[known], levels[known]
     counts = np.bincount(levels)
-    groups, rows = np.count_nonzero(counts), len(ranks)
+    groups, rows = int((counts > 0).sum()), len(ranks)
     if rows < max(LEAST_ROWS, groups + 2) or (total := rows * ranks.var()) < 1e-12:
         return 0.0
     between = (np.bincount(levels, ranks - ranks.mean()) ** 2 / np.maximum(counts, 1)).sum()

@@ -21,7 +21,7 @@ class Coded:
     @classmethod
     def of(cls, column: Column, rows: Array | None = None) -> "Coded":
         cells = column.values if rows is None else column.values.gather(rows)
-        if cells.dtype.is_numeric() and column.kind != "category" or cells.dtype.is_temporal():
+        if (cells.dtype.is_numeric() and column.kind != "category") or cells.dtype.is_temporal():
             values = cells.to_physical().cast(pl.Float64).to_numpy()
             return cls(column.name, np.where(np.isfinite(values), values, np.nan), True)
         return cls(column.name, _levels(cells), False)

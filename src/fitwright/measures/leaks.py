@@ -37,7 +37,9 @@ def relation(column: Coded, target: Coded) -> Relation:
         counts = np.bincount(groups)[:, None]
         sums = np.stack([np.bincount(groups, part) for part in y.T], axis=1)
         # Taking out a row's own part of the overall mean too leaves chance at zero.
-        others = (sums[groups] - y + y * (counts[groups] - 1) / max(1, len(y) - 1)) / (counts[groups] - 0.9)
+        others = (sums[groups] - y + y * (counts[groups] - 1) / max(1, len(y) - 1)) / (
+            counts[groups] - 0.9
+        )
         best = max(best, 1 - ((y - others) ** 2).sum() / total) if total else 0.0
         is_significant |= _is_significant(sums, counts, y)
     return Relation(column=column.name, share=round(float(best), 4), is_significant=is_significant)
@@ -61,8 +63,13 @@ def leaks(columns: Sequence[Coded], target: Coded, relations: Sequence[Relation]
     shares = {found.column: found.share for found in relations}
     numbers = [c for c in columns if c.is_ordered and shares.get(c.name, 1) < 0.999]
     numbers = sorted(numbers, key=lambda column: -shares[column.name])[:MOST_SEARCHED]
-    for transform, kind in ((np.asarray, "sum"), (_logarithm, "product")) if target.is_ordered else ():
-        if terms := _formula({c.name: transform(c.values) for c in numbers}, transform(target.values)):
+    for transform, kind in (
+        ((np.asarray, "sum"), (_logarithm, "product")) if target.is_ordered else ()
+    ):
+        if terms := _formula(
+            {c.name: transform(c.values) for c in numbers}, transform(target.values)
+        ):
+            terms = [column.name for column in columns if column.name in terms]
             if not set(terms) <= {found.column for found in alone}:
                 what = f"Likely leak: {listed(terms)} give{'s' * (len(terms) == 1)} away {target.name!r}"
                 why = f"The target is almost exactly their weighted {kind}. {advice}"
@@ -86,9 +93,13 @@ def _is_significant(sums: Array, counts: Array, y: Array) -> bool:
     freedom = (np.count_nonzero(counts) - 1) * max(1, y.shape[1] - 1)
     if not freedom or not y.any():
         return False
-    statistic = (sums**2 / np.maximum(counts, 1)).sum() / (y**2).sum() * len(y) * max(1, y.shape[1] - 1)
+    statistic = (
+        (sums**2 / np.maximum(counts, 1)).sum() / (y**2).sum() * len(y) * max(1, y.shape[1] - 1)
+    )
     # The Wilson-Hilferty bound for chi-square, which saves importing SciPy.
-    return bool(statistic > freedom * (1 - 2 / (9 * freedom) + 2.5 * (2 / (9 * freedom)) ** 0.5) ** 3)
+    return bool(
+        statistic > freedom * (1 - 2 / (9 * freedom) + 2.5 * (2 / (9 * freedom)) ** 0.5) ** 3
+    )
 
 
 def _logarithm(values: Array) -> Array:
@@ -124,4 +135,4 @@ def _formula(columns: dict[str, Array], y: Array) -> list[str]:
     for term in list(terms):
         if share([other for other in terms if other != term]) >= TOGETHER_SHARE:
             terms.remove(term)
-    return [name for name in columns if name in {names[t] for t in terms}] if len(terms) <= MOST_TERMS else []
+    return [names[term] for term in terms] if len(terms) <= MOST_TERMS else []

@@ -44,7 +44,11 @@ class Summary:
 def summarise(column: Column) -> Summary:
     values = column.values
     if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Object):
-        common = {"rows": len(values), "missing": values.null_count(), "distinct": 0}
+        common: dict[str, Any] = {
+            "rows": len(values),
+            "missing": values.null_count(),
+            "distinct": 0,
+        }
         return Summary(name=column.name, kind="other", relevance=0, **common)
     is_ordered = values.dtype.is_numeric() or values.dtype.is_temporal()
     found = _of_values(values) if is_ordered and column.kind != "category" else _of_levels(values)
@@ -78,15 +82,29 @@ def _of_values(values: pl.Series) -> dict[str, Any]:
     show = _date_text if is_date else _number_text
     floats = ordered.astype(np.float64, copy=False)
     quartiles = [_quantile(floats, share) for share in (0.25, 0.5, 0.75)]
-    statistics = {"min": ordered[0].item(), **dict(zip(("25%", "median", "75%"), quartiles, strict=True)), "max": ordered[-1].item()}
+    statistics = {
+        "min": ordered[0].item(),
+        **dict(zip(("25%", "median", "75%"), quartiles, strict=True)),
+        "max": ordered[-1].item(),
+    }
     if is_date:
         statistics = {name: show(value) for name, value in statistics.items()}
     else:
         statistics |= _moments(floats, quartiles)
-    bars = [Bar(label=show(ordered[at]), rows=int(n)) for at, n in zip(starts[:BINS], counts, strict=False)]
+    bars = [
+        Bar(label=show(ordered[at]), rows=int(n))
+        for at, n in zip(starts[:BINS], counts, strict=False)
+    ]
     if len(starts) > BINS:
         bars = _histogram(floats, show, values.dtype.is_integer())
-    return {**found, "distinct": len(starts), "top": int(counts.max()), "statistics": statistics, "bars": bars, "is_histogram": True}
+    return {
+        **found,
+        "distinct": len(starts),
+        "top": int(counts.max()),
+        "statistics": statistics,
+        "bars": bars,
+        "is_histogram": True,
+    }
 
 
 def _quantile(ordered: Array, share: float) -> float:
@@ -102,7 +120,9 @@ def _moments(ordered: Array, quartiles: list[float]) -> dict[str, Any]:
     scaled -= mean
     squares = scaled * scaled
     variance, reach = squares.mean(), 1.5 * (quartiles[2] - quartiles[0])
-    inside = ordered.searchsorted(quartiles[2] + reach, "right") - ordered.searchsorted(quartiles[0] - reach)
+    inside = ordered.searchsorted(quartiles[2] + reach, "right") - ordered.searchsorted(
+        quartiles[0] - reach
+    )
     return {
         "mean": float(mean * size),
         "std": float(math.sqrt(squares.sum() / max(1, len(ordered) - 1)) * size),
@@ -146,9 +166,18 @@ def _of_levels(values: pl.Series) -> dict[str, Any]:
     statistics: dict[str, Any] = {}
     if bars and values.dtype == pl.String:
         lengths = counts["level"].str.len_chars().cast(pl.Int64)
-        statistics = {"mean length": (lengths * counts["count"]).sum() / present, "longest": lengths.max()}
+        statistics = {
+            "mean length": (lengths * counts["count"]).sum() / present,
+            "longest": lengths.max(),
+        }
     top = bars[0].rows if bars else 0
-    return {"missing": len(values) - present, "distinct": counts.height, "top": top, "statistics": statistics, "bars": bars}
+    return {
+        "missing": len(values) - present,
+        "distinct": counts.height,
+        "top": top,
+        "statistics": statistics,
+        "bars": bars,
+    }
 
 
 def _number_text(value: float) -> str:

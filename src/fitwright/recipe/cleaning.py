@@ -8,28 +8,45 @@ from fitwright.recipe.group import Group
 
 
 class Rule(Group):
-    blanks: bool = Field(True, description="Read blank text, NA, NULL and the like as missing.")
-    trim: bool = Field(True, description="Trim spaces at the ends, and double ones inside.")
-    merge_case: bool = Field(True, description="Merge spellings that differ only in letter case.")
+    blanks: bool = Field(
+        default=True, description="Read blank text, NA, NULL and the like as missing."
+    )
+    trim: bool = Field(default=True, description="Trim spaces at the ends, and double ones inside.")
+    merge_case: bool = Field(
+        default=True, description="Merge spellings that differ only in letter case."
+    )
     most_missing: float = Field(
-        1.0, ge=0, le=1, description="Drop a column with over this share of gaps. Default: 0.5 in clean, 1 in train."
+        default=1.0,
+        ge=0,
+        le=1,
+        description="Drop a column with over this share of gaps. Default: 0.5 in clean, 1 in train.",
     )
     fill_numbers: Literal["median", "mean", "mode", "zero", "none"] = Field(
-        "none", description="Fill gaps in numbers: median, mean, mode, zero (with a flag) or none. Default: median in clean."
+        default="none",
+        description="Fill gaps in numbers: median, mean, mode, zero (with a flag) or none. Default: median in clean.",
     )
     fill_categories: Literal["missing", "mode", "none"] = Field(
-        "none", description="Fill gaps in categories: missing (a level), mode or none. Default: missing in clean."
+        default="none",
+        description="Fill gaps in categories: missing (a level), mode or none. Default: missing in clean.",
     )
-    cap_outliers: bool = Field(False, description="Cap numbers at 1.5 IQR beyond the quartiles.")
-    encode_labels: bool = Field(False, description="Number a category's levels from 0, in order.")
+    cap_outliers: bool = Field(
+        default=False, description="Cap numbers at 1.5 IQR beyond the quartiles."
+    )
+    encode_labels: bool = Field(
+        default=False, description="Number a category's levels from 0, in order."
+    )
     scale: Literal["minmax", "standard", "none"] = Field(
-        "none", description="Scale numbers: minmax, standard or none."
+        default="none", description="Scale numbers: minmax, standard or none."
     )
 
 
 class Cleaning(Rule):
-    drop_duplicates: bool = Field(False, description="Keep only the first of rows that are equal.")
-    columns: dict[str, Rule] = Field({}, description="Settings for single columns, by name.")
+    drop_duplicates: bool = Field(
+        default=False, description="Keep only the first of rows that are equal."
+    )
+    columns: dict[str, Rule] = Field(
+        default={}, description="Settings for single columns, by name."
+    )
 
     @field_serializer("columns")
     def _only_what_was_set(self, columns: dict[str, Rule]) -> dict[str, dict[str, object]]:

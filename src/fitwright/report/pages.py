@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import jinja2
 
@@ -36,4 +37,4 @@ def _templates() -> jinja2.Environment:
 
 def _plotly() -> str:
     script = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    return script.read_text(encoding="utf-8")
+    return Path(str(script)).read_text(encoding="utf-8")

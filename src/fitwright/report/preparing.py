@@ -13,9 +13,15 @@ def cleaning_sections(cleaned: Cleaned) -> list[Section]:
         f"From {counted(cleaned.rows_before, 'row')} and {counted(cleaned.columns_before, 'column')} "
         f"to {rows:,} and {columns:,}, by {counted(len(cleaned.changes), 'change')}."
     )
-    sections = [Section("Changes", note, decisions_grid(cleaned.changes) if cleaned.changes else None)]
+    sections = [
+        Section("Changes", note, decisions_grid(cleaned.changes) if cleaned.changes else None)
+    ]
     if cleaned.suggestions:
-        sections.append(Section("Suggestions", "These were left as they are.", decisions_grid(cleaned.suggestions)))
+        sections.append(
+            Section(
+                "Suggestions", "These were left as they are.", decisions_grid(cleaned.suggestions)
+            )
+        )
     return sections
 
 
@@ -23,7 +29,14 @@ def sampling_sections(result: Samples) -> list[Section]:
     samples, suggested = result.samples, result.suggested
     header = ["method", "rows", "margin", "mean p", "accepted", "how"]
     rows = [
-        [s.method, f"{s.rows:,}", f"{s.margin_of_error:.1%}", f"{s.mean_p_value:.3f}", "yes" if s.is_accepted else "no", s.note]
+        [
+            s.method,
+            f"{s.rows:,}",
+            f"{s.margin_of_error:.1%}",
+            f"{s.mean_p_value:.3f}",
+            "yes" if s.is_accepted else "no",
+            s.note,
+        ]
         for s in samples
     ]
     note = (
@@ -36,9 +49,17 @@ def sampling_sections(result: Samples) -> list[Section]:
         for found in zip(*(sample.tests for sample in samples), strict=True)
     ]
     sections = [
-        Section("Samples", note, Grid(header, rows, header[1:4], [methods.index(suggested.method)])),
-        Section("Columns", "Each column's p-value against the whole table.", Grid(["column", "test", *methods], tests, methods)),
+        Section(
+            "Samples", note, Grid(header, rows, header[1:4], [methods.index(suggested.method)])
+        ),
+        Section(
+            "Columns",
+            "Each column's p-value against the whole table.",
+            Grid(["column", "test", *methods], tests, methods),
+        ),
     ]
     if result.decisions:
-        sections.append(Section("Decisions", "The automatic choices.", decisions_grid(result.decisions)))
+        sections.append(
+            Section("Decisions", "The automatic choices.", decisions_grid(result.decisions))
+        )
     return sections

@@ -32,7 +32,9 @@ def profile_sections(profile: Profile) -> list[Section]:
         _columns(profile.columns),
         _associations(profile),
         Section("Notes", "How the table was read.", decisions_grid(others), is_detail=True),
-        Section("First rows", "As they were read.", Grid(names, profile.first_rows), is_detail=True),
+        Section(
+            "First rows", "As they were read.", Grid(names, profile.first_rows), is_detail=True
+        ),
     ]
     return [sections[0], *(s for s in sections[1:] if s.grid and s.grid.rows)]
 
@@ -40,17 +42,27 @@ def profile_sections(profile: Profile) -> list[Section]:
 def _columns(columns: Sequence[Summary]) -> Section:
     header = ["column", "kind", "missing", "distinct", "relevance", "values"]
     rows = [
-        [c.name, c.kind, _share(c.missing, c.rows) if c.missing else "", f"{c.distinct:,}", str(c.relevance), _glance(c)]
+        [
+            c.name,
+            c.kind,
+            _share(c.missing, c.rows) if c.missing else "",
+            f"{c.distinct:,}",
+            str(c.relevance),
+            _glance(c),
+        ]
         for c in columns
     ]
     note = "Relevance is 100, less for gaps, for one value that dominates, and for values that seldom repeat."
-    return Section("Columns", note, Grid(header, rows, header[2:5]), cards=[_card(c) for c in columns])
+    return Section(
+        "Columns", note, Grid(header, rows, header[2:5]), cards=[_card(c) for c in columns]
+    )
 
 
 def _card(column: Summary) -> Card:
     facts = {
         "relevance": str(column.relevance),
-        "missing": f"{column.missing:,}" + f" ({_share(column.missing, column.rows)})" * bool(column.missing),
+        "missing": f"{column.missing:,}"
+        + f" ({_share(column.missing, column.rows)})" * bool(column.missing),
         "distinct": f"{column.distinct:,}",
         **({"infinite": f"{column.infinite:,}"} if column.infinite else {}),
         **{name: _text(value) for name, value in column.statistics.items()},
@@ -75,16 +87,29 @@ def _spark(bars: Sequence[Bar]) -> str:
 def _target(target: TargetProfile) -> list[Section]:
     total = sum(bar.rows for bar in target.classes)
     classes = [[bar.label, f"{bar.rows:,}", _share(bar.rows, total)] for bar in target.classes]
-    relations = [[r.column, f"{r.share:.1%}", "" if r.is_significant else "not shown"] for r in target.relations]
+    relations = [
+        [r.column, f"{r.share:.1%}", "" if r.is_significant else "not shown"]
+        for r in target.relations
+    ]
     note = f"The share of the variance of {target.name!r} ({target.task}) that each column predicts alone."
     return [
-        Section("Classes", f"Of {target.name!r}.", Grid(["class", "rows", "share"], classes, ["rows", "share"])),
-        Section("Relation to the target", note, Grid(["column", "predicts", "significance"], relations, ["predicts"])),
+        Section(
+            "Classes",
+            f"Of {target.name!r}.",
+            Grid(["class", "rows", "share"], classes, ["rows", "share"]),
+        ),
+        Section(
+            "Relation to the target",
+            note,
+            Grid(["column", "predicts", "significance"], relations, ["predicts"]),
+        ),
     ]
 
 
 def _associations(profile: Profile) -> Section:
-    strongest = [[p.first, p.second, f"{p.value:.2f}", p.measure] for p in profile.associations[:STRONGEST]]
+    strongest = [
+        [p.first, p.second, f"{p.value:.2f}", p.measure] for p in profile.associations[:STRONGEST]
+    ]
     note = f"{_MEASURES} From {counted(profile.associated_rows, 'row')} of {counted(len(profile.associated), 'column')}."
     grid = Grid(["column", "with", "value", "measure"], strongest, ["value"])
     return Section("Associations", note, grid, [_heat_map(profile)])

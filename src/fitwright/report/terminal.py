@@ -41,7 +41,9 @@ def show(sections: Sequence[Section], lines: Sequence[str]) -> None:
 
 def plain_text(sections: Sequence[Section]) -> str:
     text = io.StringIO()
-    Console(file=text, width=FILE_WIDTH, color_system=None, force_jupyter=False).print(drawn(sections))
+    Console(file=text, width=FILE_WIDTH, color_system=None, force_jupyter=False).print(
+        drawn(sections)
+    )
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 

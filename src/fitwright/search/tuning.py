@@ -1,10 +1,11 @@
 """New candidates near those that the blend already leans on."""
 
-import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
+from fitwright.learners.boosting import MOST_ROUNDS
 from fitwright.learners.registry import LEARNERS
 from fitwright.search.candidate import Candidate
 from fitwright.search.standing import Standing
@@ -20,18 +21,22 @@ def propose(standing: Standing, number: int, seed: int) -> tuple[Trial, Candidat
     if not parents:
         return None
     random = np.random.default_rng([seed, number])
-    weights = np.array([standing.weights[trial] for trial in parents])
+    # Each family gets its turn, as unlike members gain more than many of one kind.
+    kin = Counter(family(trial.candidate) for trial in standing.weights)
+    weights = np.array([standing.weights[t] / kin[family(t.candidate)] ** 2 for t in parents])
     parent = parents[random.choice(len(parents), p=weights / weights.sum())]
     learner, settings = LEARNERS[parent.candidate.learner], parent.settled.full_settings()
     ranges = learner.RANGES
     for name in random.choice(list(ranges), max(2, len(ranges) // 2), replace=False).tolist():
         low, high = ranges[name].low, ranges[name].high
-        value = max(settings[name], low) * math.exp(STEP * math.log(high / low) * random.normal())
-        value = min(max(value, low), high)
+        start = min(max(settings[name], low), high)
+        ratio = (high / low) ** (STEP * random.uniform(0.5, 1.5) * random.choice([-1, 1]))
+        value = start * ratio if low <= start * ratio <= high else start / ratio
         is_whole = isinstance(learner.DEFAULTS[name], int)
         settings[name] = round(value) if is_whole else float(f"{value:.2g}")
     if learner.ROUNDS_GROW_WITH_ROWS:
-        settings["rounds"] = max(settings["rounds"], learner.DEFAULTS["rounds"])
+        slowing = max(1, parent.settled.settings["rate"] / settings["rate"])
+        settings["rounds"] = min(MOST_ROUNDS, int(settings["rounds"] * slowing))
     name = f"{family(parent.candidate)}, tuned {number}"
     return parent, replace(parent.candidate, name=name, settings=settings)
 

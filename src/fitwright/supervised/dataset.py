@@ -7,13 +7,12 @@ import numpy as np
 import polars as pl
 
 from fitwright.compute.shared import SharedArray
-from fitwright.data.kinds import Column, decide_kinds
 from fitwright.data.duplicates import is_repeat
-from fitwright.features.cleaning.rules import as_decisions, duplicates_change, gap_count, with_rules
-from fitwright.supervised.screening import relations_and_leaks
+from fitwright.data.kinds import Column, decide_kinds
 from fitwright.data.names import find_column
 from fitwright.data.table import Table
 from fitwright.errors import DataError, counted
+from fitwright.features.cleaning.rules import as_decisions, duplicates_change, gap_count, with_rules
 from fitwright.features.encoding import Encoding
 from fitwright.features.notes import column_notes
 from fitwright.measures.arrays import Array
@@ -23,6 +22,7 @@ from fitwright.model.decisions import Decision
 from fitwright.recipe.settings import Recipe, Task
 from fitwright.search.fitting import Problem
 from fitwright.search.folds import Folds, even_order
+from fitwright.supervised.screening import relations_and_leaks
 from fitwright.supervised.target import Target, decide_target
 
 BLOCK_CELLS = 4_000_000

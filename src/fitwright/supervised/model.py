@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from fitwright.compute.threads import map_blocks
+from fitwright.data.addresses import is_address
 from fitwright.data.frames import Cells, select_cells
 from fitwright.data.names import find_positions
-from fitwright.data.addresses import is_address
 from fitwright.data.sources import open_table
 from fitwright.data.table import Table
 from fitwright.errors import DataError, SettingError
@@ -19,8 +19,8 @@ from fitwright.learners.contract import Predictor
 from fitwright.learners.registry import LEARNERS
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
-from fitwright.recipe.settings import Data, Member, MemberFit, Recipe
 from fitwright.recipe.group import checked
+from fitwright.recipe.settings import Data, Member, MemberFit, Recipe
 from fitwright.search.ensemble import ensemble_predictor
 from fitwright.supervised.outputs import outputs
 from fitwright.supervised.target import Target
@@ -105,7 +105,9 @@ class SupervisedModel:
         blocks = [
             map_blocks(
                 self._predict,
-                self._encoding.apply([c[at : at + step] for c in cells], spelling, is_quiet, is_usual),
+                self._encoding.apply(
+                    [c[at : at + step] for c in cells], spelling, is_quiet, is_usual
+                ),
             )
             for at in range(0, max(1, len(cells[0])), step)
         ]

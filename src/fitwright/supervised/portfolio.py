@@ -25,7 +25,7 @@ def portfolio(problem: Problem) -> list[Candidate]:
     rows, logs = problem.folds.rows, _suits_logarithm(problem)
     rounds, steps = int(np.clip(rows, 400, 3000)), int(np.clip(24 * rows**0.5, 100, 6000))
     means, large_means = ("category_means",), ("large_category_means",)
-    dense, ramps = (*large_means, "standardise"), (*large_means, "squash_and_ramps")
+    dense, ramps = (*large_means, "standardise_and_clip"), (*large_means, "squash_and_ramps")
 
     def lightgbm(name: str, steps: tuple[str, ...], **settings: float) -> Candidate:
         return Candidate(name, "lightgbm", {"rounds": rounds, **settings}, steps)

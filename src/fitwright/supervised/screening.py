@@ -33,4 +33,6 @@ def coded_target(target: Target, values: Array) -> Coded:
     if not target.is_classification:
         return Coded(target.name, values, is_ordered=True)
     by_size = np.argsort(-np.bincount(values.astype(int)), kind="stable")
-    return Coded(target.name, np.argsort(by_size)[values.astype(int)].astype(float), is_ordered=False)
+    return Coded(
+        target.name, np.argsort(by_size)[values.astype(int)].astype(float), is_ordered=False
+    )

@@ -67,7 +67,9 @@ class Target:
     def known_rows(self, table: Table) -> tuple[Array, Array]:
         """The positions of a table's rows that have a target, and those targets."""
         cells = table.frame.get_column(find_column(self.name, table.frame.columns))
-        values = self.read(cells, table.spelling.otherwise(Spelling(self.decimal)).otherwise(table.full_spelling))
+        values = self.read(
+            cells, table.spelling.otherwise(Spelling(self.decimal)).otherwise(table.full_spelling)
+        )
         rows = np.flatnonzero(~np.isnan(values))
         if not len(rows):
             raise ColumnError(self.name, "has no values, so there is nothing to compare with.")

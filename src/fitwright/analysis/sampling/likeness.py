@@ -44,7 +44,10 @@ def _kolmogorov_smirnov(sample: Array, whole: Array) -> float:
     if not len(sample):
         return 0.0
     distance = max(
-        np.abs(sample.searchsorted(sample, side) / len(sample) - whole.searchsorted(sample, side) / len(whole)).max()
+        np.abs(
+            sample.searchsorted(sample, side) / len(sample)
+            - whole.searchsorted(sample, side) / len(whole)
+        ).max()
         for side in ("left", "right")
     )
     root = len(sample) ** 0.5

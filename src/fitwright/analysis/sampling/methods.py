@@ -1,7 +1,7 @@
 """Ways to choose rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,15 +16,19 @@ NEIGHBOURS = 5
 BLOCK_ROWS = 100_000
 
 
+def _nothing() -> Array:
+    return np.zeros(0, int)
+
+
 @dataclass(frozen=True)
 class Draw:
     """Real `rows`, and made-up ones that lie `step` of the way from a `start` row to an `end` row."""
 
     rows: Array
     note: str
-    start: Array = np.zeros(0, int)
-    end: Array = np.zeros(0, int)
-    step: Array = np.zeros(0)
+    start: Array = field(default_factory=_nothing)
+    end: Array = field(default_factory=_nothing)
+    step: Array = field(default_factory=_nothing)
 
 
 class Space:
@@ -37,7 +41,9 @@ class Space:
             known = known[~np.isnan(known)]
             if len(known):
                 size = np.abs(known).max() or 1.0
-                self._columns.append((column, np.median(known), (known / size).std() * size or 1.0, known.max()))
+                self._columns.append(
+                    (column, np.median(known), (known / size).std() * size or 1.0, known.max())
+                )
 
     def points(self, rows: Array) -> Array:
         parts = [np.zeros((len(rows), 1))]
@@ -89,7 +95,7 @@ def balanced(classes: Array, space: Space, size: int, random: np.random.Generato
     from sklearn.neighbors import NearestNeighbors
 
     labels = np.unique(classes[~np.isnan(classes)])
-    rows, starts, ends = [], [np.zeros(0, int)], [np.zeros(0, int)]
+    rows, starts, ends = [], [_nothing()], [_nothing()]
     for place, label in enumerate(labels):
         wanted = max(1, size // len(labels) + (place < size % len(labels)))
         members = np.flatnonzero(classes == label)

@@ -11,14 +11,13 @@ from fitwright.analysis.sampling.likeness import ColumnTest, Whole
 from fitwright.analysis.sampling.methods import Draw, Space
 from fitwright.data.kinds import Column, decide_kinds
 from fitwright.data.names import find_column, unused_name
-from fitwright.data.retype import narrowest
 from fitwright.data.table import Table
 from fitwright.errors import ColumnError, DataError, SettingError
 from fitwright.measures.arrays import Array
 from fitwright.measures.coding import Coded
 from fitwright.model.decisions import Decision
 from fitwright.recipe.sampling import Sampling
-from fitwright.recipe.settings import Columns
+from fitwright.recipe.settings import Columns, Task
 from fitwright.supervised.target import decide_target
 
 LEVEL = 0.05
@@ -69,19 +68,29 @@ def sample(table: Table, columns: Columns, settings: Sampling) -> Samples:
     if not count:
         raise DataError("The table has no rows to sample.")
     if (settings.size or 0) > count and settings.method != "balanced":
-        raise SettingError(f"A sample of {settings.size:,} rows was asked for, and the table has {count:,}.")
+        raise SettingError(
+            f"A sample of {settings.size:,} rows was asked for, and the table has {count:,}."
+        )
     names = table.frame.columns
-    named = {key: find_column(name, names) for key in ("target", "by") if (name := getattr(settings, key))}
+    named = {
+        key: find_column(name, names)
+        for key in ("target", "by")
+        if (name := getattr(settings, key))
+    }
     settings = settings.model_copy(update=named)
     decided = [c for c in decide_kinds(table, columns, settings.target) if not c.is_dropped]
     coded = {c.name: Coded.of(c) for c in decided if c.is_used and c.kind != "text"}
     size, decisions = settings.size or slovin(count, settings.error), list(table.decisions)
     if settings.size is None:
         why = f"Slovin's formula gives that for {count:,} rows and an error of {settings.error:g}"
-        decisions.append(Decision(what=f"Chose a size of {size:,} rows", why=why, rows=size, setting="size"))
+        decisions.append(
+            Decision(what=f"Chose a size of {size:,} rows", why=why, rows=size, setting="size")
+        )
     wholes = [Whole(column) for column in coded.values()]
     samples = []
-    for method, draw in _draws(table, decided, list(coded.values()), size, settings, decisions).items():
+    for method, draw in _draws(
+        table, decided, list(coded.values()), size, settings, decisions
+    ).items():
         frame = _frame(table, decided, draw, is_marked=method == "balanced")
         tests = [whole.test(_values(coded[whole.name], draw)) for whole in wholes]
         p_values = np.array([test.p_value for test in tests] or [1.0])
@@ -102,13 +111,22 @@ def sample(table: Table, columns: Columns, settings: Sampling) -> Samples:
 
 
 def _draws(
-    table: Table, columns: list[Column], coded: list[Coded], size: int, settings: Sampling, decisions: list[Decision]
+    table: Table,
+    columns: list[Column],
+    coded: list[Coded],
+    size: int,
+    settings: Sampling,
+    decisions: list[Decision],
 ) -> dict[str, Draw]:
     count, space, draws = table.frame.height, Space(coded), {}
 
     def random(method: str) -> np.random.Generator | None:
         """Each method has its own stream, so it draws the same rows when it is run alone."""
-        return np.random.default_rng([settings.seed, *method.encode()]) if settings.method in (None, method) else None
+        return (
+            np.random.default_rng([settings.seed, *method.encode()])
+            if settings.method in (None, method)
+            else None
+        )
 
     if stream := random("random"):
         draws["random"] = methods.at_random(count, size, stream)
@@ -118,7 +136,10 @@ def _draws(
         if by := settings.by or settings.target:
             names = [column.name for column in columns]
             column = Coded.of(columns[names.index(find_column(by, names))])
-            strata, note = column.groups(STRATA_OF_NUMBERS if column.is_ordered else count), f"By {column.name!r}"
+            strata, note = (
+                column.groups(STRATA_OF_NUMBERS if column.is_ordered else count),
+                f"By {column.name!r}",
+            )
         else:
             strata, note = methods.clusters(space, count, settings.seed)
         draws["stratified"] = methods.stratified(strata, size, stream, note)
@@ -128,7 +149,11 @@ def _draws(
         except (SettingError, ColumnError) as error:
             if settings.method:
                 raise
-            decisions.append(Decision(what="Drew no balanced sample", why=str(error).rstrip("."), setting="target"))
+            decisions.append(
+                Decision(
+                    what="Drew no balanced sample", why=str(error).rstrip("."), setting="target"
+                )
+            )
     return draws
 
 
@@ -136,7 +161,7 @@ def _classes(table: Table, settings: Sampling) -> Array:
     if (name := settings.target or settings.by) is None:
         raise SettingError("It needs a column of classes. Name one as the target.")
     cells = table.frame.get_column(find_column(name, table.frame.columns))
-    task = "classification" if settings.method == "balanced" else None
+    task: Task | None = "classification" if settings.method == "balanced" else None
     target, values, _ = decide_target(cells, task, table.full_spelling, table.is_text)
     if not target.is_classification:
         raise ColumnError(cells.name, "holds amounts, not classes.")
@@ -160,7 +185,11 @@ def _between(column: Column, values: pl.Series, draw: Draw) -> pl.Series:
     nearer = values.gather(np.where(draw.step < 0.5, draw.start, draw.end))
     if column.kind == "identifier":
         return nearer.clear(len(nearer))
-    is_amount = values.dtype.is_integer() or values.dtype.is_float() or values.dtype in (pl.Date, pl.Datetime)
+    is_amount = (
+        values.dtype.is_integer()
+        or values.dtype.is_float()
+        or values.dtype in (pl.Date, pl.Datetime)
+    )
     if column.kind not in ("number", "date") or not is_amount:
         return nearer
     ticks = values.to_physical()

@@ -30,7 +30,10 @@ def fit(values: pl.Series, rule: Rule) -> State:
     ordered = sorted(totals, key=lambda level: (-totals[level], level))
     if rule.fill_categories == "mode":
         state["fill"] = next((level for level in ordered if level), "")
-    commonest = {level: min(counts, key=lambda text: (-counts[text], text)) for level, counts in spellings.items()}
+    commonest = {
+        level: min(counts, key=lambda text: (-counts[text], text))
+        for level, counts in spellings.items()
+    }
     return {**state, "levels": {level: commonest[level] for level in ordered}}
 
 

@@ -1,10 +1,12 @@
 """Cap outliers, fill gaps and scale, in that order. NaN is a gap."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from fitwright.errors import counted
-from fitwright.measures.arrays import Array
 from fitwright.features.cleaning.rules import Change
+from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 from fitwright.recipe.cleaning import Rule
 
@@ -23,7 +25,10 @@ def fit(values: Array, rule: Rule) -> State:
         low, high = np.quantile(known, [0.25, 0.75])
         # With no spread in the middle half, every other value would be an outlier.
         if high > low:
-            state["fences"] = [float(low - FENCE * (high - low)), float(high + FENCE * (high - low))]
+            state["fences"] = [
+                float(low - FENCE * (high - low)),
+                float(high + FENCE * (high - low)),
+            ]
             known = np.clip(known, *state["fences"])
     if rule.fill_numbers != "none":
         state["fill"] = _FILLS[rule.fill_numbers](known)
@@ -58,7 +63,11 @@ def changes(state: State, values: Array, rule: Rule) -> list[Change]:
             what = f"Capped {counted(count, 'outlier')} to between {low:.6g} and {high:.6g}"
             found.append((what, count, "cap_outliers"))
     if "fill" in state and (count := len(values) - len(known)):
-        how = "zero, and flagged them" if state["flag"] else f"the {rule.fill_numbers}, {state['fill']:.6g}"
+        how = (
+            "zero, and flagged them"
+            if state["flag"]
+            else f"the {rule.fill_numbers}, {state['fill']:.6g}"
+        )
         found.append((f"Filled {counted(count, 'gap')} with {how}", count, "fill_numbers"))
     if "scale" in state:
         what = "Scaled: less {:.6g}, divided by {:.6g}".format(*state["scale"])
@@ -71,7 +80,7 @@ def _mode(values: Array) -> float:
     return float(distinct[counts.argmax()])
 
 
-_FILLS = {
+_FILLS: dict[str, Callable[[Array], float]] = {
     "median": lambda values: float(np.median(values)),
     "mean": lambda values: float(values.mean()),
     "mode": _mode,

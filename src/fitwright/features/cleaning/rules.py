@@ -30,7 +30,9 @@ _REASONS = {
 
 def with_rules(columns: Sequence[Column], cleaning: Cleaning) -> list[Column]:
     names = [column.name for column in columns]
-    own = {find_column(name, names): cleaning.rule_for(rule) for name, rule in cleaning.columns.items()}
+    own = {
+        find_column(name, names): cleaning.rule_for(rule) for name, rule in cleaning.columns.items()
+    }
     shared = cleaning.rule_for(None)
     return [replace(column, rule=own.get(column.name, shared)) for column in columns]
 

@@ -18,7 +18,12 @@ def fit(column: Column) -> State:
     cleaning = levels.fit(column.values, column.rule)
     keys = sorted(list(cleaning.pop("levels"))[:MOST_LEVELS])
     is_ordinal = column.rule.encode_labels
-    return {"features": [column.name], "levels": keys, "cleaning": cleaning, "is_ordinal": is_ordinal}
+    return {
+        "features": [column.name],
+        "levels": keys,
+        "cleaning": cleaning,
+        "is_ordinal": is_ordinal,
+    }
 
 
 def apply(state: State, cells: list[Any], reading: Reading) -> list[Any]:
@@ -26,7 +31,9 @@ def apply(state: State, cells: list[Any], reading: Reading) -> list[Any]:
         state["_codes"] = {level: code for code, level in enumerate(state["levels"])}
     codes, cleaning = state["_codes"], state["cleaning"]
     return [
-        codes[key] if (key := levels.key(cleaning, cell)) in codes else _respelt(state, cell, key, reading)
+        codes[key]
+        if (key := levels.key(cleaning, cell)) in codes
+        else _respelt(state, cell, key, reading)
         for cell in cells
     ]
 

@@ -1,6 +1,7 @@
 """Inputs for linear models and networks: scaled numbers, flags for gaps and levels, no NaN."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,8 +14,11 @@ MOST_RAMPS = 256
 BLOCK_ROWS = 16_384
 
 
-def fit(rows: Rows, squash: bool, ramps: int) -> tuple[State, Rows]:
-    """`squash` tames outliers. `ramps` adds that many steps between each number's quantiles."""
+def fit(rows: Rows, squash: bool, ramps: int, reach: float) -> tuple[State, Rows]:
+    """`squash` tames outliers. `ramps` adds that many steps between each number's quantiles.
+
+    No value lies further from the middle than `reach` spreads.
+    """
     numbers, categories = np.flatnonzero(rows.levels == 0), np.flatnonzero(rows.levels)
     sample = rows.sample()[:, numbers].astype(np.float64)
     is_gap = np.isnan(sample)
@@ -37,8 +41,8 @@ def fit(rows: Rows, squash: bool, ramps: int) -> tuple[State, Rows]:
         "centre": centre.astype(np.float32),
         "spread": spread.astype(np.float32),
         # Far outside the training range a straight line is a poor guess.
-        "low": (quantile(0) - span).astype(np.float32),
-        "high": (quantile(1) + span).astype(np.float32),
+        "low": np.maximum(quantile(0) - span, centre - reach * spread).astype(np.float32),
+        "high": np.minimum(quantile(1) + span, centre + reach * spread).astype(np.float32),
         "squash": squash,
         "gappy": np.flatnonzero(is_gap.any(axis=0)),
         **_fit_ramps(np.array([quantile(share) for share in np.linspace(0, 1, ramps + 1)]).T),
@@ -57,7 +61,6 @@ def apply(state: State, x: Array) -> Array:
     numbers = np.minimum(np.maximum(numbers, state["low"]), state["high"])
     scaled = (numbers - state["centre"]) / state["spread"]
     if state["squash"]:
-        scaled = np.minimum(np.maximum(scaled, -1e4), 1e4)
         scaled /= np.sqrt(1 + scaled * scaled / 9)
     blocks = [scaled, is_gap[:, state["gappy"]]]
     if len(state["ramp_of"]):
@@ -69,7 +72,7 @@ def apply(state: State, x: Array) -> Array:
 
 
 def columns(levels: Array, ramps: int) -> int:
-    numbers = np.count_nonzero(levels == 0)
+    numbers = int((levels == 0).sum())
     return (
         numbers + min(MOST_RAMPS, ramps * numbers) + np.minimum(levels, MOST_FLAGS_A_COLUMN).sum()
     )
@@ -87,7 +90,7 @@ def _fit_ramps(quantiles: Array) -> State:
         (column, low / 2 + high / 2, high - low)
         for column, row in enumerate(edges)
         if len(row) > 2
-        for low, high in zip(row, row[1:], strict=False)
+        for low, high in pairwise(row)
     ]
     column, middle, width = np.array(ramps, np.float32).reshape(-1, 3).T
     return {"ramp_of": column.astype(int), "ramp_middle": middle, "ramp_width": width}

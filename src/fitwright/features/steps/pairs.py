@@ -48,7 +48,7 @@ def apply(state: State, x: Array) -> Array:
 
 def _closest_pairs(strength: Array) -> tuple[Array, Array]:
     left, right = np.triu_indices(len(strength), 1)
-    uses, chosen = np.zeros(len(strength), int), []
+    uses, chosen = np.zeros(len(strength), int), list[int]()
     for pair in np.argsort(-strength[left, right], kind="stable"):
         both = [left[pair], right[pair]]
         if len(chosen) == MOST_PAIRS or not strength[both[0], both[1]] >= LEAST_CORRELATION:

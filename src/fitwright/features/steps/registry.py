@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from fitwright.features.rows import Rows
 from fitwright.features.steps import dense, pairs, target_means
 from fitwright.measures.arrays import Array
@@ -24,11 +22,11 @@ class Step:
 
 def _means(least_levels: int, whole_numbers: bool) -> Step:
     fit = partial(target_means.fit, least_levels=least_levels, whole_numbers=whole_numbers)
-    return Step(fit, target_means.apply, lambda levels: len(levels) + 2 * np.count_nonzero(levels))
+    return Step(fit, target_means.apply, lambda levels: len(levels) + 2 * int((levels > 0).sum()))
 
 
-def _dense(squash: bool, ramps: int) -> Step:
-    fit = partial(dense.fit, squash=squash, ramps=ramps)
+def _dense(squash: bool, ramps: int, reach: float = 1e4) -> Step:
+    fit = partial(dense.fit, squash=squash, ramps=ramps, reach=reach)
     return Step(fit, dense.apply, partial(dense.columns, ramps=ramps))
 
 
@@ -38,6 +36,7 @@ STEPS = {
     "value_means": _means(least_levels=3, whole_numbers=True),
     "pairs": Step(pairs.fit, pairs.apply, lambda levels: len(levels) + pairs.MOST_PAIRS),
     "standardise": _dense(squash=False, ramps=0),
+    "standardise_and_clip": _dense(squash=False, ramps=0, reach=5),
     "squash": _dense(squash=True, ramps=0),
     "squash_and_ramps": _dense(squash=True, ramps=12),
 }
