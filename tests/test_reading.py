@@ -216,3 +216,13 @@ def test_amounts_in_any_spelling(tmp_path_factory, cents, form, is_german):
     path = tmp_path_factory.getbasetemp() / "amounts.csv"
     path.write_text(f"key;amount\na;{spelt(cents)}\nb;{spelt(150)}\n", encoding="utf-8")
     assert fw.read(path)["amount"].to_list() == [cents / 100, 1.5]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_a_large_file_is_typed_from_its_last_rows_too(read, encoding):
+    rows = (
+        'plain,"a, b",2024-01-31,1.5,7,true\n' * 150_000 + " Köln ,NULL,1 Feb 2024,n/a,007,FALSE\n"
+    )
+    table = read(f"town,note,day,real,code,flag\n{rows}".encode(encoding))
+    assert table.row(0) == ("plain", "a, b", date(2024, 1, 31), 1.5, "7", True)
+    assert table.row(-1) == ("Köln", None, date(2024, 2, 1), None, "007", False)

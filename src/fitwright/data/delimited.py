@@ -10,13 +10,14 @@ import polars as pl
 
 from fitwright.data import dates, numbers
 from fitwright.data.cells import Spelling
+from fitwright.data.content import Content, for_polars
 from fitwright.data.debris import without_debris
 from fitwright.data.headers import column_names, filled, header_notes, is_gap_word, is_value
 from fitwright.data.layout import SEPARATORS, Layout, find_layout
 from fitwright.data.limits import check_width
 from fitwright.data.names import loosely
 from fitwright.data.table import Table
-from fitwright.data.texts import as_utf8
+from fitwright.data.texts import ADVICE, as_utf8
 from fitwright.errors import DataError
 from fitwright.model.decisions import Decision
 from fitwright.recipe.settings import Data
@@ -27,11 +28,11 @@ QUOTE_BLOCK = 1_000_000
 Types = dict[int, type[pl.DataType]]
 
 
-def read_delimited(content: bytes, name: str, options: Data, as_text: Collection[str]) -> Table:
+def read_delimited(content: Content, name: str, options: Data, as_text: Collection[str]) -> Table:
     csv.field_size_limit(2**31 - 1)
     content, decisions = as_utf8(content, name, options.encoding)
-    if b"\n" not in content:
-        content = content.replace(b"\r", b"\n")
+    if content.find(b"\n") < 0:
+        content = content[:].replace(b"\r", b"\n")
     head = content[:HEAD_BYTES].decode(errors="ignore")
     if not head.strip():
         raise DataError(f"{name} is empty.")
@@ -62,15 +63,15 @@ def read_delimited(content: bytes, name: str, options: Data, as_text: Collection
     return Table(frame, spelling, tuple(decisions), is_text=True, usual_decimal=usual_decimal)
 
 
-def _after_lines(content: bytes, count: int) -> bytes:
+def _after_lines(content: Content, count: int) -> Content:
     start = 0
     for _ in range(count):
-        start = content.index(b"\n", start) + 1
-    return content[start:]
+        start = content.find(b"\n", start) + 1
+    return content[start:] if start else content
 
 
 def _first_cells(layout: Layout) -> list[list[str]]:
-    rows = layout.first_rows[: max(5, min(50, SHOWING_CELLS // layout.width))]
+    rows = layout.first_rows[: max(5, min(300, SHOWING_CELLS // layout.width))]
     return [[row[at] for row in rows if len(row) > at and row[at]] for at in range(layout.width)]
 
 
@@ -86,7 +87,7 @@ def _plain_type(cells: list[str], decimal: str | None) -> type[pl.DataType] | No
 class _Body:
     """The text from the header on."""
 
-    def __init__(self, content: bytes, name: str, layout: Layout) -> None:
+    def __init__(self, content: Content, name: str, layout: Layout) -> None:
         self.content, self.name, self.layout = content, name, layout
         self._tidy = self._well_quoted()
 
@@ -121,7 +122,8 @@ class _Body:
     def _scan(self, types: Types) -> pl.LazyFrame:
         # Positions stand in for names. The spare column catches rows that are too long.
         return pl.scan_csv(
-            self._tidy,
+            for_polars(self._tidy),
+            glob=False,
             has_header=False,
             skip_lines=self.layout.header_lines,
             separator=self.layout.separator,
@@ -143,9 +145,9 @@ class _Body:
             made += [number, (misfit & text.is_not_null()).alias(f"misfit {at}")]
         return self._scan(parsed).with_columns(made).collect(engine="streaming")
 
-    def _well_quoted(self) -> bytes:
+    def _well_quoted(self) -> Content:
         """Polars loses rows after a stray quote such as in `3" pipe`, so such a file is requoted."""
-        if b'"' not in self.content or has_sound_quotes(self.content, self.layout.separator):
+        if self.content.find(b'"') < 0 or has_sound_quotes(self.content, self.layout.separator):
             return self.content
         tidy, separator = io.StringIO(), self.layout.separator
         writer = csv.writer(tidy, delimiter=separator, lineterminator="\n")
@@ -181,7 +183,8 @@ class _Body:
                     f"{width} columns. Put quotes around values that hold "
                     f"{self.layout.separator!r}, or set data.separator (--separator)."
                 )
-        return DataError(f"{self.name} cannot be read as CSV: {cause}.")
+        advice = f" {ADVICE}" if "utf-8" in cause.lower() else ""
+        return DataError(f"{self.name} cannot be read as CSV: {cause}.{advice}")
 
     def _refuse_shifted(self, number_columns: list[int]) -> None:
         """A short row may only lack its last cells. With text among its numbers, it lacks others."""
@@ -200,7 +203,7 @@ class _Body:
                         )
 
 
-def has_sound_quotes(content: bytes, separator: str) -> bool:
+def has_sound_quotes(content: Content, separator: str) -> bool:
     """Whether each quote opens a field, closes one, or is one of a pair inside one."""
     is_edge = np.zeros(256, bool)
     is_edge[list(f'{separator}"\r\n'.encode())] = True

@@ -14,6 +14,7 @@ import polars as pl
 
 from fitwright.data.addresses import reaching
 from fitwright.data.cells import Spelling
+from fitwright.data.content import Content, for_polars
 from fitwright.data.table import Table
 from fitwright.errors import DataError, listed
 from fitwright.recipe.settings import Data
@@ -38,7 +39,7 @@ def named_format(name: str) -> tuple[str, Any]:
 
 
 def read_file(
-    content: bytes, name: str, ending: str, options: Data, as_text: Collection[str]
+    content: Content, name: str, ending: str, options: Data, as_text: Collection[str]
 ) -> Table:
     """`name` is for messages."""
     with reaching(name, {}, "unpack"):
@@ -46,11 +47,14 @@ def read_file(
     kind = options.format or _format_shown(content) or FORMATS.get(ending) or _text_format(content)
     if kind == "parquet":
         with reaching(name, {}, "read as Parquet"):
-            return Table(pl.read_parquet(content), Spelling(options.decimal, options.day_first))
+            return Table(
+                pl.read_parquet(for_polars(content), glob=False),
+                Spelling(options.decimal, options.day_first),
+            )
     if kind == "excel":
         from fitwright.data.excel import read_excel
 
-        return read_excel(content, name, options)
+        return read_excel(content[:], name, options)
     if kind in ("json", "jsonl"):
         from fitwright.data.records import read_json
 
@@ -62,11 +66,13 @@ def read_file(
     return read_delimited(content, name, options, as_text)
 
 
-def _unpacked(content: bytes, name: str, ending: str) -> tuple[bytes, str]:
+def _unpacked(content: Content, name: str, ending: str) -> tuple[Content, str]:
     for signature, module in _SIGNATURES.items():
-        if content.startswith(signature) or (module is bz2 and re.match(rb"BZh\d1AY", content)):
+        if content[:8].startswith(signature) or (
+            module is bz2 and re.match(rb"BZh\d1AY", content[:8])
+        ):
             return module.decompress(content), ending
-    if not content.startswith(b"PK\x03\x04"):
+    if not content[:8].startswith(b"PK\x03\x04"):
         return content, ending
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         names = [one for one in archive.namelist() if not re.search(r"^__MACOSX|/$", one)]
@@ -80,11 +86,11 @@ def _unpacked(content: bytes, name: str, ending: str) -> tuple[bytes, str]:
         return archive.read(tables[0]), named_format(tables[0])[0]
 
 
-def _format_shown(content: bytes) -> str | None:
-    if content.startswith(b"PAR1\x15"):
+def _format_shown(content: Content) -> str | None:
+    if content[:8].startswith(b"PAR1\x15"):
         return "parquet"
-    return "excel" if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else None
+    return "excel" if content[:8].startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else None
 
 
-def _text_format(content: bytes) -> str:
+def _text_format(content: Content) -> str:
     return "json" if re.match(rb'\s*(\[\s*)?\{\s*"', content[:200]) else "csv"

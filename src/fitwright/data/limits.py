@@ -18,12 +18,12 @@ def check_width(columns: int, name: str) -> None:
 
 def check_frame(frame: pl.DataFrame, name: str) -> None:
     check_width(frame.width, name)
-    for column in frame:
-        if column.dtype == pl.String and column.estimated_size() > MOST_CELL_BYTES:
-            is_long = column.str.len_bytes() > MOST_CELL_BYTES
-            if is_long.any():
-                raise ColumnError(
-                    column.name,
-                    f"has a cell of over {MOST_CELL_BYTES // 10**6} MB, which is the limit, in row "
-                    f"{is_long.arg_true()[0] + 1:,} of {name}. Shorten it, or close its quote.",
-                )
+    longest = frame.lazy().select(pl.col(pl.String).str.len_bytes().max()).collect()
+    for column in longest:
+        if (column.item() or 0) > MOST_CELL_BYTES:
+            row = frame.get_column(column.name).str.len_bytes().arg_max() or 0
+            raise ColumnError(
+                column.name,
+                f"has a cell of over {MOST_CELL_BYTES // 10**6} MB, which is the limit, in row "
+                f"{row + 1:,} of {name}. Shorten it, or close its quote.",
+            )

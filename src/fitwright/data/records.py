@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from fitwright.data.cells import Spelling
+from fitwright.data.content import Content
 from fitwright.data.frames import from_values
 from fitwright.data.limits import check_width
 from fitwright.data.table import Table
@@ -15,9 +16,9 @@ from fitwright.errors import DataError, listed
 from fitwright.recipe.settings import Data
 
 
-def read_json(content: bytes, name: str, options: Data) -> Table:
+def read_json(content: Content, name: str, options: Data) -> Table:
     content, decisions = as_utf8(content, name, options.encoding)
-    documents = _documents(content.decode(), name)
+    documents = _documents(str(content, "utf-8", "replace"), name)
     rows = documents if len(documents) > 1 else _rows(documents[0], name)
     columns: dict[str, list[Any]] = {}
     for number, row in enumerate(rows):

@@ -6,16 +6,21 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from fitwright.data import dates, numbers
 from fitwright.data.cells import GAP_WORDS, GAP_WORDS_AMONG_VALUES, Spelling
+from fitwright.data.headers import is_value
 
 # Up to this share of a column's values may be odd ones such as '12-B' among numbers.
 MOST_ODD_SHARE = 0.05
 SAMPLE_SIZE = 200
+REPEAT_SAMPLE = 5000
 _ISO_FORMS = {
     r"\d{4}-\d\d-\d\d": "%Y-%m-%d",
+    r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d": "%Y-%m-%d %H:%M:%S",
+    r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d": "%Y-%m-%dT%H:%M:%S",
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%d %H:%M:%S%.f",
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%dT%H:%M:%S%.f",
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z": "%Y-%m-%dT%H:%M:%S%.fZ",
@@ -58,12 +63,8 @@ def as_numbers(texts: pl.Series, spelling: Spelling) -> Retyped:
 
 
 def as_dates(texts: pl.Series, spelling: Spelling) -> Retyped:
-    first = texts.drop_nulls().head(1).to_list()
-    for pattern, form in _ISO_FORMS.items():
-        if first and re.fullmatch(pattern, first[0]) and first[0][:4] >= "1000":
-            plain = texts.str.to_datetime(form, time_unit="us", strict=False)
-            if _is_complete(plain, texts) and plain.min() >= _EARLIEST:  # type: ignore[operator]
-                return Retyped(plain)
+    if (moments := _iso_moments(texts)) is not None:
+        return Retyped(moments)
     return _convert(texts, dates.parse_dates, pl.Datetime("us"), spelling)
 
 
@@ -83,21 +84,29 @@ def typed_frame(
     frame: pl.DataFrame, spelling: Spelling, keep: Collection[str] = ()
 ) -> pl.DataFrame:
     """Convert each text column that converts without losing a value."""
+    texts = [column for column in frame if column.dtype == pl.String and column.name not in keep]
+    repeating = [column.name for column in texts if _repeats(column)]
+    queries = [frame.lazy().select(pl.col(name).unique().drop_nulls()) for name in repeating]
+    distinct = {
+        one.columns[0]: one.to_series().sort()
+        for one in pl.collect_all(queries, engine="in-memory")
+    }
     return frame.with_columns(
-        typed_column(column, spelling)
-        for column in frame
-        if column.dtype == pl.String and column.name not in keep
+        _typed_by_distinct(column, distinct[column.name], spelling)
+        if column.name in distinct
+        else typed_column(column, spelling)
+        for column in texts
     )
 
 
 def typed_column(texts: pl.Series, spelling: Spelling) -> pl.Series:
-    found = retype(texts, spelling)
+    sample = sample_values(texts)
+    is_plain_text = not all(map(is_value, sample))
+    found = None if is_plain_text else retype(texts, spelling)
     if found is not None and not found.odd:
         return narrowest(found.values)
     texts = with_gaps_as_nulls(texts)
-    if (sample := sample_values(texts)) and all(
-        text.lower() in ("true", "false") for text in sample
-    ):
+    if sample and all(text.lower() in ("true", "false") for text in sample):
         distinct = texts.drop_nulls().unique()
         if all(text.lower() in ("true", "false") for text in distinct):
             return texts.is_in([text for text in distinct if text.lower() == "true"])
@@ -106,10 +115,13 @@ def typed_column(texts: pl.Series, spelling: Spelling) -> pl.Series:
 
 def with_gaps_as_nulls(texts: pl.Series) -> pl.Series:
     """Trimmed, with nulls for blanks and for words such as NULL."""
-    distinct = _few_distinct(texts)
-    if distinct is not None and _trimmed_with_nulls(distinct).equals(distinct):
-        return texts
-    return _trimmed_with_nulls(texts)
+    texts = texts.str.strip_chars()
+    short = (texts.str.len_bytes() <= max(map(len, GAP_WORDS))).arg_true()
+    words = texts.gather(short)
+    is_gap = words.str.to_lowercase().is_in(list(GAP_WORDS))
+    if is_gap.any() and has_na_code(texts):
+        is_gap &= words != "NA"
+    return texts.scatter(short.filter(is_gap), None) if is_gap.any() else texts
 
 
 def has_na_code(texts: pl.Series) -> bool:
@@ -122,26 +134,44 @@ def has_na_code(texts: pl.Series) -> bool:
     return bool(len(others) and is_code.all())
 
 
-def _few_distinct(texts: pl.Series) -> pl.Series | None:
-    """The distinct texts, where they are so few that looking at just those saves time."""
-    spaced = texts.gather_every(max(1, len(texts) // 2000))
-    return texts.unique() if spaced.n_unique() < 0.7 * len(spaced) else None
+def _repeats(texts: pl.Series) -> bool:
+    """Whether there are so few distinct texts that looking at just those saves time."""
+    if len(texts) < 4 * REPEAT_SAMPLE:
+        return False
+    rows = np.random.default_rng(0).choice(len(texts), REPEAT_SAMPLE, replace=False)
+    return texts.gather(rows).n_unique() < 0.95 * REPEAT_SAMPLE
 
 
-def _trimmed_with_nulls(texts: pl.Series) -> pl.Series:
-    texts = texts.str.strip_chars()
-    short = (texts.str.len_bytes() <= max(map(len, GAP_WORDS))).arg_true()
-    words = texts.gather(short)
-    is_gap = words.str.to_lowercase().is_in(list(GAP_WORDS))
-    if is_gap.any() and has_na_code(texts):
-        is_gap &= words != "NA"
-    return texts.scatter(short.filter(is_gap), None) if is_gap.any() else texts
+def _typed_by_distinct(texts: pl.Series, distinct: pl.Series, spelling: Spelling) -> pl.Series:
+    typed = typed_column(distinct, spelling)
+    if typed.dtype == pl.String and typed.equals(distinct):
+        return texts
+    if typed.dtype == pl.String and typed.equals(distinct.str.strip_chars()):
+        return texts.str.strip_chars()
+    if typed.dtype.is_temporal() and (moments := _iso_moments(texts)) is not None:
+        return moments.cast(typed.dtype)
+    return texts.replace_strict(distinct, typed, default=None, return_dtype=typed.dtype)
+
+
+def _iso_moments(texts: pl.Series) -> pl.Series | None:
+    first = texts.first(ignore_nulls=True)
+    for pattern, form in _ISO_FORMS.items():
+        if re.fullmatch(pattern, str(first)):
+            plain = texts.str.to_datetime(form, time_unit="us", strict=False)
+            if _is_complete(plain, texts) and plain.min() >= _EARLIEST:  # type: ignore[operator]
+                return plain
+    return None
 
 
 def narrowest(values: pl.Series) -> pl.Series:
     """Whole floats as integers, and midnights as dates."""
     if values.dtype == pl.Datetime:
-        return values.dt.date() if (values.dt.truncate("1d") == values).all() else values
+        parts = (values.head(1000), values)
+        return (
+            values.dt.date()
+            if all((part.dt.truncate("1d") == part).all() for part in parts)
+            else values
+        )
     is_whole = ((values == values.round()) & (values.abs() < 2**53)).all()
     return values.cast(pl.Int64) if is_whole else values
 

@@ -60,5 +60,5 @@ def _read(address: str, options: Data, as_text: Collection[str]) -> Table:
 def _read_file(place: Place, file: str | None, options: Data, as_text: Collection[str]) -> Table:
     name, ending = file or place.name, named_format(file or file_name(place.address))[0]
     table = read_file(place.read(file), name, ending, options, as_text)
-    check_frame(table.frame, name)
+    check_frame(to_polars(table.frame), name)
     return table

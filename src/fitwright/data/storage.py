@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fitwright.data.addresses import CLOUDS, WEB, needed, reaching, scheme, without_secrets
+from fitwright.data.content import Content, local_content
 from fitwright.errors import DataError, OutputError, suggestion
 from fitwright.model.atomic import replacing
 
@@ -34,7 +35,7 @@ class Place:
         """The files of a folder or pattern, in order, or None for a single file."""
         raise NotImplementedError
 
-    def read(self, file: str | None = None) -> bytes:
+    def read(self, file: str | None = None) -> Content:
         raise NotImplementedError
 
     @contextmanager
@@ -70,9 +71,9 @@ class _Local(Place):
         matches = glob.glob(self.address, recursive=True)  # noqa: PTH207
         return _in_order([file for file in matches if Path(file).is_file()])
 
-    def read(self, file: str | None = None) -> bytes:
+    def read(self, file: str | None = None) -> Content:
         with reaching(file or self.address, {}, "read"):
-            return Path(file or self.address).read_bytes()
+            return local_content(Path(file or self.address))
 
     @contextmanager
     def writing(self) -> Iterator[Any]:
@@ -90,7 +91,7 @@ class _Web(Place):
     def files(self) -> None:
         return None
 
-    def read(self, file: str | None = None) -> bytes:
+    def read(self, file: str | None = None) -> Content:
         import httpx
 
         with reaching(self.address, self.options, "read"):
@@ -130,7 +131,7 @@ class _Cloud(Place):
                 raise DataError(f"{self.name} does not exist. Check the address.") from None
             return None if is_file else _in_order(self.system.find(self.path), self.path)
 
-    def read(self, file: str | None = None) -> bytes:
+    def read(self, file: str | None = None) -> Content:
         with reaching(self.address, self.options, "read"):
             return self.system.cat_file(file or self.path)
 
