@@ -18,7 +18,7 @@ TEST_ROWS = 200_000
 
 
 def make_table(rows: int, columns: int, task: str, seed: int) -> pd.DataFrame:
-    """Smooth terms, steps, interactions and one column of categories. Half the columns are noise."""
+    """Smooth terms, steps, interactions, one category, and columns of noise."""
     random = np.random.default_rng(seed)
     x = [random.normal(size=rows) for _ in range(columns - 1)]
     shop = random.integers(200, size=rows)

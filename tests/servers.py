@@ -156,7 +156,8 @@ def azure():
 
     port = free_port()
     endpoint = f"http://127.0.0.1:{port}/account"
-    connection = f"DefaultEndpointsProtocol=http;AccountName=account;AccountKey={AZURE_KEY};BlobEndpoint={endpoint};"
+    login = f"AccountName=account;AccountKey={AZURE_KEY}"
+    connection = f"DefaultEndpointsProtocol=http;{login};BlobEndpoint={endpoint};"
     variables = {
         "AZURE_STORAGE_CONNECTION_STRING": connection,
         "AZURE_STORAGE_ACCOUNT_NAME": "account",

@@ -143,8 +143,9 @@ def test_postgres_types_and_schemas(postgres):
     with psycopg.connect(postgres) as connection:
         connection.execute(
             "CREATE SCHEMA shop; CREATE TABLE shop.orders AS SELECT n, n / 7.0 AS amount, "
-            "gen_random_uuid() AS key, now() + n * interval '1 day' AS at, '{\"a\": 1}'::jsonb AS extra, "
-            "ARRAY[n] AS list, CASE WHEN n > 55000 THEN n END AS late FROM generate_series(1, 60000) n"
+            "gen_random_uuid() AS key, now() + n * interval '1 day' AS at, "
+            "'{\"a\": 1}'::jsonb AS extra, ARRAY[n] AS list, "
+            "CASE WHEN n > 55000 THEN n END AS late FROM generate_series(1, 60000) n"
         )
     table = fw.read(postgres, table="shop.orders")
     assert (table.height, table["late"].sum()) == (60_000, sum(range(55_001, 60_001)))

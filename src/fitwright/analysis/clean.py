@@ -75,7 +75,7 @@ def clean(table: Table, settings: Columns, cleaning: Cleaning, target: str | Non
 
 
 def _as_stored(column: Column, table: Table, target: str | None) -> Column:
-    """Undo what only a model needs: the loss of zones, exact decimals, and a target's odd labels."""
+    """Undo what only a model needs: the loss of zones, decimals and a target's odd labels."""
     stored = table.frame.get_column(column.name)
     if column.name == target and column.has_odd_values:
         return Column(stored, "category")
@@ -192,7 +192,8 @@ def _filled_dates(column: Column, changes: list[Decision]) -> pl.Series:
     ticks = values.to_physical()
     state = numbers.fit(ticks.to_numpy(), Cleaning(fill_numbers=rule.fill_numbers))
     filled = ticks.fill_null(round(state["fill"])).cast(values.dtype)
-    what = f"Filled {counted(values.null_count(), 'gap')} with the {rule.fill_numbers}, {filled.filter(values.is_null())[0]}"
+    fill = filled.filter(values.is_null())[0]
+    what = f"Filled {counted(values.null_count(), 'gap')} with the {rule.fill_numbers}, {fill}"
     changes += as_decisions(column.name, [(what, values.null_count(), "fill_numbers")])
     return filled
 

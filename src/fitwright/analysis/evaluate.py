@@ -28,7 +28,7 @@ class RocCurve:
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """`confusion[actual][predicted]` counts rows. `actual` and `predicted` are a sample of values."""
+    """`confusion[actual][predicted]` counts rows. `actual` and `predicted` are a sample."""
 
     target: str
     task: str
@@ -48,7 +48,7 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Tested:
-    """`predictions` has `actual` and the columns of `predict_table`, for the table's rows `rows`."""
+    """`predictions` has `actual` and the columns of `predict_table`, for the table's `rows`."""
 
     evaluation: Evaluation
     rows: Array

@@ -36,7 +36,7 @@ class TargetProfile:
 
 @dataclass(frozen=True, kw_only=True)
 class Profile:
-    """`associated` names the columns whose pairs are in `associations`, from `associated_rows` rows."""
+    """`associations` has the pairs of the `associated` columns, from `associated_rows` rows."""
 
     rows: int
     duplicate_rows: int
@@ -106,7 +106,8 @@ def _of_target(
     ]
     if classes and counts.min() < RARE_SHARE * counts.max():
         rarest = classes[counts.argmin()]
-        what = f"The classes are unbalanced: {rarest.label!r} has {rarest.rows / len(known):.1%} of the rows"
+        share = rarest.rows / len(known)
+        what = f"The classes are unbalanced: {rarest.label!r} has {share:.1%} of the rows"
         why = "Accuracy will flatter a model, so judge it by roc_auc or average_precision"
         notes.append(Decision(column=name, what=what, why=why, rows=rarest.rows, is_warning=True))
     relations = sorted(relations, key=lambda relation: -relation.share)

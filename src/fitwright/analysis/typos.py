@@ -32,7 +32,7 @@ def likely_typos(values: pl.Series) -> list[Decision]:
         }
         for match in difflib.get_close_matches(level.casefold(), rivals, n=1, cutoff=LIKENESS):
             what = f"{level!r} may be a typo for {rivals[match]!r}"
-            why = f"It is in {counted(count, 'row')} against {common[rivals[match]]:,}. Nothing was changed"
+            why = f"It is in {counted(count, 'row')} against {common[rivals[match]]:,}"
             notes.append(Decision(column=values.name, what=what, why=why, rows=count))
     return notes
 

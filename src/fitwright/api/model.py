@@ -49,7 +49,7 @@ class Model(Viewable, SupervisedModel):
     def summary(self) -> Section:
         classes = f" into {len(self.target.classes)} classes" if self.target.classes else ""
         note = (
-            f"{self.task.capitalize()}{classes}, learned from {counted(self._state['rows'], 'row')} "
+            f"{self.task.capitalize()}{classes}, from {counted(self._state['rows'], 'row')} "
             f"and {counted(len(self.columns), 'column')} in {self._state['seconds']:.1f} seconds."
         )
         if len(self.target.classes) == 2:

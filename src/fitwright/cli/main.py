@@ -1,5 +1,6 @@
 """The `fitwright` command. A subcommand's module is imported only when it is needed."""
 
+import io
 import sys
 import time
 import warnings
@@ -36,6 +37,8 @@ def main() -> None:
             getattr(import_module(f"fitwright.cli.{name}"), name) if name == chosen else _unused
         )
         app.command(name, help=summary)(command)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console's encoding may lack users' letters
     warnings.showwarning = _show_warning
     warnings.simplefilter("ignore")
     warnings.simplefilter("default", FitwrightWarning)

@@ -74,7 +74,7 @@ def _cleaning(column: list[str] | None, **others: Any) -> dict[str, Any]:
         name, has_setting, key = place.rpartition(":")
         if not (has_value and has_setting):
             raise SettingError(
-                f"--column takes COLUMN:SETTING=VALUE, such as age:fill_numbers=mean, and not {text!r}."
+                f"--column takes COLUMN:SETTING=VALUE (age:scale=minmax), and not {text!r}."
             )
         own.setdefault(name, {})[key.replace("-", "_")] = value
     return {"columns": own or None, **others}

@@ -18,7 +18,7 @@ USUAL_FIT_BYTES = 500_000_000
 
 @dataclass(frozen=True)
 class Allocation:
-    """`memory` is what all workers may hold together. `fit_bytes` is what one fit is planned for."""
+    """All workers together may hold `memory`. One fit is planned to take `fit_bytes`."""
 
     slots: int
     threads: int

@@ -1,5 +1,6 @@
 """Words for "missing", "yes" and "no", and how far the reading of a column is settled."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -13,6 +14,7 @@ GAP_WORDS_AMONG_VALUES = GAP_WORDS | {
     *("?", "-", "--", "---", ".", "..", "...", "*", "**", "***", "\u2013", "\u2014"),
     *("#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"),
 }
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 BOOLEAN_WORDS = {
     **dict.fromkeys(("true", "yes", "t", "y"), True),
     **dict.fromkeys(("false", "no", "f", "n"), False),
@@ -40,11 +42,16 @@ class Parsed(Generic[T]):
     spelling: Spelling
 
 
+def normal_form(text: str) -> str:
+    """With composed accents, and ordinary letters and digits for full-width ones."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_NARROW)
+
+
 def category_key(value: Any) -> str:
     """One key for all spellings of a level. A gap is the empty key."""
     if value is None:
         return ""
-    key = " ".join(str(value).casefold().split())
+    key = " ".join(normal_form(str(value)).casefold().split())
     if key in GAP_WORDS:
         return ""
     # pandas turns whole numbers into floats when one of them is missing.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from fitwright.data.cells import Parsed, Spelling, first_ambiguous, settled, votes
+from fitwright.data.cells import Parsed, Spelling, first_ambiguous, normal_form, settled, votes
 from fitwright.errors import ColumnError
 
 _MONTH_NAMES = (
@@ -60,7 +60,7 @@ def parse_dates(texts: Sequence[str], column: str, preferred: Spelling) -> Parse
 
 def both_readings(text: str) -> tuple[datetime | None, datetime | None]:
     """The moment with the month first, and with the day first."""
-    text = text.strip()
+    text = normal_form(text.strip())
     if _ISO.match(text) and (moment := _from_iso(text)):
         return moment, moment
     text = text.casefold()

@@ -119,4 +119,4 @@ def _is_note(text: str, above: list[str]) -> bool:
     if above and all(map(is_value, above)):
         return not is_value(text)
     longest = max((len(cell.split()) for cell in above), default=0)
-    return text.startswith(("#", "_", "*", "©")) or len(text.split()) > longest + 1
+    return text.startswith(("#", "_", "*", "©", "`", "\x1a")) or len(text.split()) > longest + 1

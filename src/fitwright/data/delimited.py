@@ -12,7 +12,14 @@ from fitwright.data import dates, numbers
 from fitwright.data.cells import Spelling
 from fitwright.data.content import Content, for_polars
 from fitwright.data.debris import without_debris
-from fitwright.data.headers import column_names, filled, header_notes, is_gap_word, is_value
+from fitwright.data.headers import (
+    column_names,
+    filled,
+    header_notes,
+    is_gap_word,
+    is_value,
+    units_note,
+)
 from fitwright.data.layout import SEPARATORS, Layout, find_layout
 from fitwright.data.limits import check_width
 from fitwright.data.names import loosely
@@ -59,6 +66,7 @@ def read_delimited(content: Content, name: str, options: Data, as_text: Collecti
     if layout.separator != ",":
         what, why = f"Split the fields at {layout.separator!r}", "That gives rows of one width"
         decisions.append(Decision(what=what, why=why, setting="data.separator"))
+    decisions += [units_note(layout.units)] if layout.units else []
     decisions += header_notes(layout.lines_above, layout.header is not None, options.header)
     return Table(frame, spelling, tuple(decisions), is_text=True, usual_decimal=usual_decimal)
 
@@ -146,7 +154,7 @@ class _Body:
         return self._scan(parsed).with_columns(made).collect(engine="streaming")
 
     def _well_quoted(self) -> Content:
-        """Polars loses rows after a stray quote such as in `3" pipe`, so such a file is requoted."""
+        """Polars loses rows after a stray quote such as in `3" pipe`, so we requote those."""
         if self.content.find(b'"') < 0 or has_sound_quotes(self.content, self.layout.separator):
             return self.content
         tidy, separator = io.StringIO(), self.layout.separator
@@ -187,7 +195,7 @@ class _Body:
         return DataError(f"{self.name} cannot be read as CSV: {cause}.{advice}")
 
     def _refuse_shifted(self, number_columns: list[int]) -> None:
-        """A short row may only lack its last cells. With text among its numbers, it lacks others."""
+        """A short row may lack its last cells. With text among its numbers, it lacks others."""
         for line, row in self._rows():
             if len(row) < self.layout.width and filled(row) > max(1, self.layout.width / 2):
                 for cell in (row[at] for at in number_columns if at < len(row)):
@@ -197,8 +205,8 @@ class _Body:
                         and line > self.layout.lines_above + 1
                     ):
                         raise DataError(
-                            f"{self.name}, line {line}: the row has {len(row)} fields and the table "
-                            f"has {self.layout.width} columns, and {cell!r} stands where a number "
+                            f"{self.name}, line {line}: the row has only {len(row)} of "
+                            f"{self.layout.width} fields, and {cell!r} stands where a number "
                             f"should. Put in the {self.layout.separator!r} that is missing."
                         )
 

@@ -8,7 +8,14 @@ import polars as pl
 from fitwright.data.addresses import reaching
 from fitwright.data.cells import Spelling
 from fitwright.data.debris import without_debris
-from fitwright.data.headers import HEAD_ROWS, column_names, find_header, header_notes
+from fitwright.data.headers import (
+    HEAD_ROWS,
+    column_names,
+    find_header,
+    header_notes,
+    is_units_row,
+    units_note,
+)
 from fitwright.data.retype import narrowest
 from fitwright.data.table import Table
 from fitwright.errors import DataError, OutputError, listed, suggestion
@@ -38,8 +45,12 @@ def read_excel(content: bytes, name: str, options: Data) -> Table:
         header = [cell.strip() for cell in head[first]] if has_header else None
         names = column_names(header, len(head[first]), decisions)
 
+        skipped, below = first + has_header, filled[position + 1 :]
+        if has_header and is_units_row([head[at] for at in below]):
+            skipped = below[0] + 1
+            decisions.append(units_note(head[below[0]]))
+
         def body(rows: int | None) -> pl.DataFrame:
-            skipped = first + has_header
             if skipped >= len(head):
                 return pl.DataFrame(schema=dict.fromkeys(names, pl.String))
             frame = _cells(book, sheet, skip_rows=skipped, n_rows=rows, schema_sample_rows=None)
@@ -88,7 +99,7 @@ def write_excel(frame: pl.DataFrame, file: Any, sheet: str | None) -> None:
 def _chosen_sheet(
     book: Any, wanted: str | None, name: str
 ) -> tuple[str, list[list[str]], list[Decision]]:
-    """The sheet that was named, or else the first visible one with cells, and its first rows."""
+    """The sheet that was named, or else the first visible one with a table, and its first rows."""
     sheets = book.sheet_names
     if wanted is not None:
         sheets = [
@@ -98,28 +109,30 @@ def _chosen_sheet(
             raise DataError(
                 f"{name} has no sheet {wanted!r}. {suggestion(wanted, book.sheet_names)}"
             )
+    heads = {}
     for sheet in sheets:
         loaded = book.load_sheet(
             sheet, header_row=None, skip_rows=0, n_rows=HEAD_ROWS, dtypes="string"
         )
         head = [[cell or "" for cell in row] for row in pl.DataFrame(loaded).rows()]
-        if any(cell.strip() for row in head for cell in row) and (
-            wanted or loaded.visible == "visible"
-        ):
-            others = [other for other in sheets if other != sheet]
-            what, why = (
-                f"Read the sheet {sheet!r}",
-                f"It is the first, and there are also {listed(others)}",
-            )
-            return (
-                sheet,
-                head,
-                [Decision(what=what, why=why, setting="data.sheet", is_warning=True)]
-                * bool(others),
-            )
-    raise DataError(
-        f"{name} is empty." if wanted is None else f"The sheet {wanted!r} of {name} is empty."
+        widths = [sum(bool(cell.strip()) for cell in row) for row in head]
+        if any(widths) and (wanted or loaded.visible == "visible"):
+            heads[sheet] = head
+            if sum(width > 1 for width in widths) > 2:  # more than a page of notes
+                heads = {sheet: head}
+                break
+    if not heads:
+        raise DataError(
+            f"{name} is empty." if wanted is None else f"The sheet {wanted!r} of {name} is empty."
+        )
+    sheet = next(iter(heads))
+    others = [other for other in sheets if other != sheet]
+    what, why = (
+        f"Read the sheet {sheet!r}",
+        f"It has the first table. There are also {listed(others)}",
     )
+    note = Decision(what=what, why=why, setting="data.sheet", is_warning=True)
+    return sheet, heads[sheet], [note] if others else []
 
 
 def _cells(book: Any, sheet: str, **options: Any) -> pl.DataFrame:

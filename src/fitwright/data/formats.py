@@ -44,6 +44,8 @@ def read_file(
     """`name` is for messages."""
     with reaching(name, {}, "unpack"):
         content, ending = _unpacked(content, name, ending)
+    if not len(content):
+        raise DataError(f"{name} is empty.")
     kind = options.format or _format_shown(content) or FORMATS.get(ending) or _text_format(content)
     if kind == "parquet":
         with reaching(name, {}, "read as Parquet"):

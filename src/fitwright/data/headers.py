@@ -6,7 +6,7 @@ from collections import Counter
 from fitwright.data import dates, numbers
 from fitwright.data.cells import GAP_WORDS_AMONG_VALUES
 from fitwright.data.names import safe_name, unused_name
-from fitwright.errors import counted
+from fitwright.errors import counted, listed
 from fitwright.model.decisions import Decision
 
 HEAD_ROWS = 300
@@ -22,6 +22,25 @@ def find_header(rows: list[list[str]], given: bool | None) -> tuple[int, bool]:
     if given is not None:
         return position, given
     return position, _is_header(rows[position], rows[position + 1 :])
+
+
+def is_units_row(rows: list[list[str]]) -> bool:
+    """Whether the first of the rows under a header gives units, such as kg, over the numbers."""
+    if len(rows) < 4 or any(map(is_value, rows[0][:COMPARED])):
+        return False
+    over_values, over_texts = [], []
+    for position, cell in enumerate(rows[0][:COMPARED]):
+        below = [row[position] for row in rows[1:20] if len(row) > position]
+        below = [text for text in below if not is_gap_word(text)]
+        (over_values if below and all(map(is_value, below)) else over_texts).append(cell.strip())
+    units = [cell for cell in over_values if not is_gap_word(cell)]
+    is_bare = not any(cell.strip("-") for cell in over_texts) and (units or "-" in over_values)
+    return bool(is_bare and over_texts) or len(units) >= max(2, len(over_values) / 2)
+
+
+def units_note(row: list[str]) -> Decision:
+    why = f"It looks like units: {listed(cell for cell in row if cell.strip())}"
+    return Decision(what="Skipped the row under the header", why=why, rows=1, is_warning=True)
 
 
 def first_full_row(rows: list[list[str]]) -> int:

@@ -10,6 +10,7 @@ from fitwright.data.headers import (
     filled,
     find_header,
     first_full_row,
+    is_units_row,
     is_value,
     usual_width,
 )
@@ -26,6 +27,7 @@ class Layout:
     header_lines: int
     width: int
     first_rows: list[list[str]]
+    units: list[str] | None = None
 
 
 def find_layout(head: str, options: Data) -> Layout:
@@ -41,10 +43,13 @@ def find_layout(head: str, options: Data) -> Layout:
     if not has_header:
         return Layout(separator, first_line, None, 0, usual_width(rows), rows[start:])
     header, rows = [cell.strip() for cell in first], rows[start + 1 :]
+    units = None
+    if is_units_row(rows):
+        (units, _, last_line), rows = tables[separator][start + 1], rows[1:]
     if rows and all(len(row) == len(header) + 1 for row in rows):
         # R names no column for its row labels; other tools end each row with a separator.
         header = ["", *header] if any(row[-1].strip() for row in rows) else [*header, ""]
-    return Layout(separator, first_line, header, last_line - first_line, len(header), rows)
+    return Layout(separator, first_line, header, last_line - first_line, len(header), rows, units)
 
 
 def _rows(head: str, separator: str) -> list[tuple[list[str], int, int]]:
@@ -53,7 +58,9 @@ def _rows(head: str, separator: str) -> list[tuple[list[str], int, int]]:
     ends = [(row, reader.line_num) for row in itertools.islice(reader, HEAD_ROWS)]
     starts = [0, *(end for _, end in ends)]
     rows = [(row, start, end) for (row, end), start in zip(ends, starts, strict=False)]
-    return [entry for entry in rows if filled(entry[0])] or [([""], 0, 1)]
+    return [entry for entry in rows if filled(entry[0]) and not entry[0][0].startswith("```")] or [
+        ([""], 0, 1)
+    ]
 
 
 def _regularity(rows: list[list[str]]) -> tuple[float, int]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fitwright.data.cells import Parsed, Spelling, first_ambiguous, settled, votes
+from fitwright.data.cells import Parsed, Spelling, first_ambiguous, normal_form, settled, votes
 from fitwright.errors import ColumnError
 
 # A leading zero, or more digits than a float holds, marks a code such as 007.
@@ -50,7 +50,7 @@ def decimal_shown_by(columns: Sequence[Sequence[str]]) -> str | None:
 
 def both_readings(text: str) -> tuple[float | None, float | None]:
     """The value with a decimal point, and with a decimal comma."""
-    text = text.strip()
+    text = normal_form(text.strip())
     if _PLAIN.fullmatch(text) and not _DOTTED_THOUSAND.fullmatch(text):
         value = float(text)
         return value, None if "." in text else value

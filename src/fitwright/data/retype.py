@@ -106,7 +106,7 @@ def typed_column(texts: pl.Series, spelling: Spelling) -> pl.Series:
     if found is not None and not found.odd:
         return narrowest(found.values)
     texts = with_gaps_as_nulls(texts)
-    if sample and all(text.lower() in ("true", "false") for text in sample):
+    if sample and all(text.strip().lower() in ("true", "false") for text in sample):
         distinct = texts.drop_nulls().unique()
         if all(text.lower() in ("true", "false") for text in distinct):
             return texts.is_in([text for text in distinct if text.lower() == "true"])

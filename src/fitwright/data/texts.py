@@ -38,7 +38,7 @@ def _likeliest_encoding(content: Content, name: str) -> str:
     # Bytes are seldom valid UTF-8 by chance, however odd the text looks.
     match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
     if match is None or "\0" in content[:4096].decode(match.encoding, "ignore"):
-        raise DataError(f"{name} is not a table that fitwright reads. If it is text: {ADVICE}")
+        raise DataError(f"{name} is not a table that fitwright reads: it has binary data. {ADVICE}")
     return match.encoding
 
 

@@ -71,7 +71,8 @@ def leaks(columns: Sequence[Coded], target: Coded, relations: Sequence[Relation]
         ):
             terms = [column.name for column in columns if column.name in terms]
             if not set(terms) <= {found.column for found in alone}:
-                what = f"Likely leak: {listed(terms)} give{'s' * (len(terms) == 1)} away {target.name!r}"
+                verb = "gives" if len(terms) == 1 else "give"
+                what = f"Likely leak: {listed(terms)} {verb} away {target.name!r}"
                 why = f"The target is almost exactly their weighted {kind}. {advice}"
                 notes.append(Decision(what=what, why=why, setting="columns.drop", is_warning=True))
             break

@@ -24,7 +24,7 @@ class Bar:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """`missing` counts gaps and odd values. Infinities are counted apart from it and the statistics.
+    """`missing` counts gaps and odd values. Infinities are not in it or in the statistics.
 
     `bars` is a histogram where `is_histogram`, and otherwise the commonest values.
     """
@@ -60,7 +60,7 @@ def summarise(column: Column) -> Summary:
 
 
 def _relevance(kind: str, rows: int, present: int, distinct: int, top: int) -> int:
-    """100, less for gaps, for one value in over half the rows, and for levels that seldom repeat."""
+    """100, less for gaps, for a value in over half the rows, and for rare levels."""
     if kind in ("identifier", "constant", "empty") or not present:
         return 0
     sameness = max(0.0, 2 * top / present - 1) ** 2
@@ -126,7 +126,7 @@ def _moments(ordered: Array, quartiles: list[float]) -> dict[str, Any]:
     return {
         "mean": float(mean * size),
         "std": float(math.sqrt(squares.sum() / max(1, len(ordered) - 1)) * size),
-        "skew": float((squares * scaled).mean() / variance**1.5) if variance else 0.0,
+        "skew": round(float((squares * scaled).mean() / variance**1.5), 9) if variance else 0.0,
         "zeros": int(ordered.searchsorted(0, "right") - ordered.searchsorted(0)),
         "outliers": int(len(ordered) - inside) if reach else 0,
     }
@@ -167,7 +167,7 @@ def _of_levels(values: pl.Series) -> dict[str, Any]:
     if bars and values.dtype == pl.String:
         lengths = counts["level"].str.len_chars().cast(pl.Int64)
         statistics = {
-            "mean length": (lengths * counts["count"]).sum() / present,
+            "length": (lengths * counts["count"]).sum() / present,
             "longest": lengths.max(),
         }
     top = bars[0].rows if bars else 0

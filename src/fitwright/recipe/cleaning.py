@@ -19,15 +19,15 @@ class Rule(Group):
         default=1.0,
         ge=0,
         le=1,
-        description="Drop a column with over this share of gaps. Default: 0.5 in clean, 1 in train.",
+        description="Drop a column with over this share of gaps. Default in clean: 0.5.",
     )
     fill_numbers: Literal["median", "mean", "mode", "zero", "none"] = Field(
         default="none",
-        description="Fill gaps in numbers: median, mean, mode, zero (with a flag) or none. Default: median in clean.",
+        description="median (the default in clean), mean, mode, zero (with a flag) or none.",
     )
     fill_categories: Literal["missing", "mode", "none"] = Field(
         default="none",
-        description="Fill gaps in categories: missing (a level), mode or none. Default: missing in clean.",
+        description="missing (a level of its own, the default in clean), mode or none.",
     )
     cap_outliers: bool = Field(
         default=False, description="Cap numbers at 1.5 IQR beyond the quartiles."

@@ -77,7 +77,7 @@ def _residuals(evaluation: Evaluation) -> Section:
             "Actual less predicted",
         ),
     ]
-    note = f"{len(actual):,} of {counted(evaluation.rows, 'row')}. A perfect model lies on the dotted lines."
+    note = f"{len(actual):,} of {counted(evaluation.rows, 'row')}. The dotted lines are perfect."
     return Section("Residuals", note, charts=charts)
 
 

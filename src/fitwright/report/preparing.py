@@ -10,7 +10,8 @@ from fitwright.report.training import decisions_grid
 def cleaning_sections(cleaned: Cleaned) -> list[Section]:
     rows, columns = cleaned.table.shape
     note = (
-        f"From {counted(cleaned.rows_before, 'row')} and {counted(cleaned.columns_before, 'column')} "
+        f"From {counted(cleaned.rows_before, 'row')} and "
+        f"{counted(cleaned.columns_before, 'column')} "
         f"to {rows:,} and {columns:,}, by {counted(len(cleaned.changes), 'change')}."
     )
     sections = [
@@ -40,7 +41,7 @@ def sampling_sections(result: Samples) -> list[Section]:
         for s in samples
     ]
     note = (
-        f"From {counted(result.population, 'row')}. Suggested: {suggested.method}, with the highest "
+        f"From {counted(result.population, 'row')}. Suggested: {suggested.method}, by its "
         f"mean p. A sample is accepted when over half its columns have p of at least {LEVEL}."
     )
     methods = [sample.method for sample in samples]

@@ -52,7 +52,9 @@ def _columns(columns: Sequence[Summary]) -> Section:
         ]
         for c in columns
     ]
-    note = "Relevance is 100, less for gaps, for one value that dominates, and for values that seldom repeat."
+    note = (
+        "Relevance is 100, less for gaps, for a dominant value, and for values that seldom repeat."
+    )
     return Section(
         "Columns", note, Grid(header, rows, header[2:5]), cards=[_card(c) for c in columns]
     )
@@ -74,7 +76,8 @@ def _card(column: Summary) -> Card:
 
 def _glance(column: Summary) -> str:
     if column.is_histogram:
-        return f"{_text(column.statistics['min'])} {_spark(column.bars)} {_text(column.statistics['max'])}"
+        low, high = (_text(column.statistics[end]) for end in ("min", "max"))
+        return f"{low} {_spark(column.bars)} {high}"
     return ", ".join(f"{bar.label[:18]} {_share(bar.rows, column.rows)}" for bar in column.bars[:2])
 
 
@@ -88,10 +91,9 @@ def _target(target: TargetProfile) -> list[Section]:
     total = sum(bar.rows for bar in target.classes)
     classes = [[bar.label, f"{bar.rows:,}", _share(bar.rows, total)] for bar in target.classes]
     relations = [
-        [r.column, f"{r.share:.1%}", "" if r.is_significant else "not shown"]
-        for r in target.relations
+        [r.column, f"{r.share:.1%}", "yes" if r.is_significant else "no"] for r in target.relations
     ]
-    note = f"The share of the variance of {target.name!r} ({target.task}) that each column predicts alone."
+    note = f"The share of the variance of {target.name!r} that each column predicts alone."
     return [
         Section(
             "Classes",
@@ -101,7 +103,7 @@ def _target(target: TargetProfile) -> list[Section]:
         Section(
             "Relation to the target",
             note,
-            Grid(["column", "predicts", "significance"], relations, ["predicts"]),
+            Grid(["column", "predicts", "beyond chance"], relations, ["predicts"]),
         ),
     ]
 
@@ -110,7 +112,8 @@ def _associations(profile: Profile) -> Section:
     strongest = [
         [p.first, p.second, f"{p.value:.2f}", p.measure] for p in profile.associations[:STRONGEST]
     ]
-    note = f"{_MEASURES} From {counted(profile.associated_rows, 'row')} of {counted(len(profile.associated), 'column')}."
+    rows, columns = profile.associated_rows, len(profile.associated)
+    note = f"{_MEASURES} From {counted(rows, 'row')} of {counted(columns, 'column')}."
     grid = Grid(["column", "with", "value", "measure"], strongest, ["value"])
     return Section("Associations", note, grid, [_heat_map(profile)])
 

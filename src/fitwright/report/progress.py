@@ -21,7 +21,7 @@ LIVE_ENTRIES = 10
 
 @contextmanager
 def watching(is_detailed: bool) -> Iterator[Watcher]:
-    """A detailed view has the leaderboard, or a line for each stage where nothing can be redrawn."""
+    """A detailed view has the leaderboard, or in a log a line for each stage."""
     console = Console(stderr=True)
     if not (console.is_terminal or console.is_jupyter):
         yield _StageLines(console) if is_detailed else lambda _: None

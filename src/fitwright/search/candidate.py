@@ -14,7 +14,7 @@ from fitwright.model.protocol import State
 
 @dataclass(frozen=True)
 class Candidate:
-    """`after_linear` has the learner correct a linear model. `max_rows` has it learn from a sample."""
+    """`after_linear` has the learner correct a linear model. `max_rows` gives it a sample."""
 
     name: str
     learner: str

@@ -30,7 +30,7 @@ BLOCK_CELLS = 4_000_000
 
 @dataclass(frozen=True)
 class Dataset:
-    """`rows` and `test_rows` are positions in the table. Any first part of `rows` is a fair sample."""
+    """`rows` and `test_rows` are positions in the table. Any prefix of `rows` is a fair sample."""
 
     table: Table
     target: Target

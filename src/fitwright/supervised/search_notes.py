@@ -23,7 +23,8 @@ def search_notes(
 
 
 def _cores(allocation: Allocation) -> Decision:
-    what = f"Ran {counted(allocation.slots, 'fit')} at a time, on {counted(allocation.threads, 'core')} each"
+    fits, cores = counted(allocation.slots, "fit"), counted(allocation.threads, "core")
+    what = f"Ran {fits} at a time, on {cores} each"
     why = f"The allowed cores and {allocation.memory / 1e9:.1f} GB of free memory permit that"
     return Decision(what=what, why=why, setting="compute.cores")
 

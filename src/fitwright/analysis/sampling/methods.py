@@ -22,7 +22,7 @@ def _nothing() -> Array:
 
 @dataclass(frozen=True)
 class Draw:
-    """Real `rows`, and made-up ones that lie `step` of the way from a `start` row to an `end` row."""
+    """Real `rows`, and made-up ones that lie `step` of the way from row `start` to row `end`."""
 
     rows: Array
     note: str

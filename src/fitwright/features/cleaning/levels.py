@@ -56,7 +56,8 @@ def changes(state: State, values: pl.Series) -> list[Change]:
     found = spacing_changes(blank, trimmed)
     if merged:
         pairs = sorted(merged, key=lambda pair: (-merged[pair], pair))
-        what = f"Merged {listed(dict.fromkeys(a for a, _ in pairs), 3)} into {listed(dict.fromkeys(b for _, b in pairs), 3)}"
+        old, new = (listed(dict.fromkeys(side), 3) for side in zip(*pairs, strict=True))
+        what = f"Merged {old} into {new}"
         found.append((what, merged.total(), "merge_case"))
     return found
 
