@@ -170,3 +170,14 @@ def test_the_command(cli, tmp_path):
     ]
     assert fw.read(tmp_path / "c.parquet").row(-1) == ("Rome", 2)
     assert "already exists" in cli(*arguments, "t.csv", status=2).stderr
+
+
+def test_letter_case_stays_where_it_is_the_meaning():
+    assert fw.clean({"gene": ["AA", "Aa", "aa"]}).table["gene"].to_list() == ["AA", "Aa", "aa"]
+    assert fw.clean({"sex": ["M", "M", "m", "F"]}).table["sex"].to_list() == ["M", "M", "M", "F"]
+
+
+def test_codes_are_never_filled_or_erased():
+    invoices = [f"{'C' * (n % 25 == 0)}{536000 + n // 2}" for n in range(600)]
+    table = pl.DataFrame({"invoice": invoices, "CustomerID": [None, 12, 15] * 200})
+    assert_frame_equal(fw.clean(table).table, table)

@@ -14,7 +14,7 @@ def test_four_rows_and_ten_folds_adapt_and_say_so():
     with pytest.warns(
         fw.FitwrightWarning, match="10 folds were asked for, and there are only 4 rows"
     ):
-        model = fw.train(table, "y", validation={"folds": 10}, search={"trials": 11})
+        model = fw.train(table, "y", validation={"folds": 10}, search={"trials": 12})
     assert len(model.predict(table)) == 4
     assert not [entry for entry in model.leaderboard if entry.reason]
 

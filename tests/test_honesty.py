@@ -21,7 +21,7 @@ def noise(rows, seed):
 
 
 def test_the_reported_score_stays_at_chance():
-    settings = {"search": {"trials": 11}, "validation": {"folds": 3}}
+    settings = {"search": {"trials": 12}, "validation": {"folds": 3}}
     scores = [fw.train(noise(300, seed), "y", **settings).validation_scores for seed in range(6)]
     assert np.mean([score["roc_auc"] for score in scores]) == pytest.approx(0.5, abs=0.04)
     assert np.mean([score["log_loss"] for score in scores]) > np.log(2) - 0.003
@@ -53,3 +53,19 @@ def test_the_blend_is_not_scored_on_what_it_was_fitted_to():
         crossed.append(roc_auc_score(y, cross_fitted(*given, np.arange(200) % 5)))
     assert np.mean(fitted) > 0.6
     assert np.mean(crossed) == pytest.approx(0.5, abs=0.04)
+
+
+def test_copies_of_a_row_do_not_flatter_the_scores():
+    table = pl.concat([noise(400, 0)] * 3)
+    model = fw.train(table, "y", test=0.3, search={"trials": 2})
+    assert model.validation_scores["roc_auc"] < 0.6
+    assert model.test_scores["roc_auc"] < 0.65
+    assert any(note.setting == "validation.group_copies" for note in model.decisions)
+
+
+def test_rows_that_are_alike_by_chance_are_not_copies():
+    level = np.arange(1000) % 100
+    model = fw.train(
+        {"level": [f"l{n}" for n in level], "y": level * 37 % 101}, "y", search={"trials": 2}
+    )
+    assert model.validation_scores["r2"] > 0.95

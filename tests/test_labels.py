@@ -7,7 +7,7 @@ from tables import QUICK, blobs, decisions_on
 
 import fitwright as fw
 
-EVERY_LEARNER = {"search": {"trials": 11}}
+EVERY_LEARNER = {"search": {"trials": 12}}
 
 
 def test_a_class_of_two_rows_trains_on_five_folds_with_a_warning():

@@ -85,3 +85,12 @@ def test_evaluate_agrees_with_scikit_learn(model, new_rows):
     curve = result.roc_curves[0]
     area = metrics.auc(curve.false_positive_rate, curve.true_positive_rate)
     assert area == pytest.approx(result.scores["roc_auc"], abs=0.005)
+
+
+def test_what_a_file_leaves_open_is_read_as_in_training(tmp_path):
+    rows = [f"{n}.{n:03}\t0{n % 9 + 1}/02/2024\t{n * 1001},5\n" for n in range(1, 200)]
+    (tmp_path / "t.tsv").write_text("x\tday\ty\n" + "".join(rows))
+    (tmp_path / "one.tsv").write_text("x\tday\n50.000\t01/02/2024\n")
+    model = fw.train(tmp_path / "t.tsv", "y", data={"day_first": True}, **QUICK)
+    for one in (model, model.refit(tmp_path / "t.tsv")):
+        assert one.predict(tmp_path / "one.tsv")[0] == pytest.approx(50_000, rel=0.02)

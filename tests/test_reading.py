@@ -32,7 +32,7 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.filterwarnings("ignore:Skipped")
+@pytest.mark.filterwarnings("ignore:Skipped", "ignore:Read the file")
 @pytest.mark.parametrize(
     "content",
     [
@@ -53,6 +53,10 @@ def read(tmp_path):
         CLEAN.replace("1250.5", "\uff11\uff12\uff15\uff10\uff0e\uff15"),
         f"```csv\n{CLEAN}```\n",
         CLEAN.replace("amount\n", "amount\n,,EUR\n"),
+        "Station,Oslo,\nExported,2024-01-01,\n\n" + CLEAN,
+        "Station,Oslo\nExported,2024-01-01\n\n" + CLEAN,
+        "# units: none, days, euros\n" + CLEAN,
+        "Sales, by town, January 2024\n" + CLEAN,
         CLEAN + "Total,,1247.25\n",
         CLEAN.replace("1250.5", '"$1,250.50"').replace("-3.25", "($3.25)"),
         CLEAN.replace("01,\n", "01,N/A\n"),
@@ -155,7 +159,7 @@ def test_a_written_table_reads_back(tmp_path_factory, rows, separator):
         ("orderId", list(range(5000, 5100)), "identifier"),
         ("price", list(range(5000, 5100)), "number"),
         ("review", [f"this is review {n}" for n in range(100)], "text"),
-        ("same", ["a", "A "], None),
+        ("same", ["a", "a "], None),
         ("empty", [None, None], None),
     ],
 )
@@ -229,3 +233,64 @@ def test_a_large_file_is_typed_from_its_last_rows_too(read, encoding):
     table = read(f"town,note,day,real,code,flag\n{rows}".encode(encoding))
     assert table.row(0) == ("plain", "a, b", date(2024, 1, 31), 1.5, "7", True)
     assert table.row(-1) == ("Köln", None, date(2024, 2, 1), None, "007", False)
+
+
+def test_one_slip_does_not_change_how_a_column_is_read(read):
+    amounts = pl.Series("a", ["1,234", "2,500"] * 20 + ["1,23"])
+    column = decide_kind(amounts, Spelling(".", firm=frozenset({"decimal"})))
+    assert column.values[[0, -1]].to_list() == [1234, None]
+    assert read("day,n\n01/02/2024,1\n13/02/2024,2\n", day_first=False)["day"][0] == "01/02/2024"
+    measures = [f"{n}.5" for n in range(200)]
+    for odd in (["05"], ["<10"] * 25):
+        assert decide_kind(pl.Series("a", measures + odd), Spelling(".")).kind == "number"
+
+
+def test_each_file_of_a_folder_has_its_own_order_of_day_and_month(tmp_path):
+    (tmp_path / "a.csv").write_text("day,n\n25/01/2024,1\n")
+    (tmp_path / "b.csv").write_text("day,n\n01/25/2024,1\n03/04/2024,1\n")
+    assert fw.read(tmp_path)["day"][-1] == date(2024, 3, 4)
+
+
+@pytest.mark.filterwarnings("ignore:Skipped")
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            "text\nhello, you\nfine\nwell, ok\nbye\n",
+            {"text": ["hello, you", "fine", "well, ok", "bye"]},
+        ),
+        ("price\n1,5\n2,25\n", {"price": [1.5, 2.25]}),
+        ("a  b\n1  2.5\n10 3.5\n", {"a": [1, 10], "b": [2.5, 3.5]}),
+        ("k,n\na,1\nb,2\nc,3\nd,4\n,10\n", {"k": list("abcd"), "n": [1, 2, 3, 4]}),
+        ("k,n\nBP,1\nEni,2\nTotal,9\n", {"k": ["BP", "Eni", "Total"], "n": [1, 2, 9]}),
+        (
+            "id,Sales,,Cost,\n,Q1,Q2,Q1,Q2\n7,1,2,3,4\n",
+            {"id": [7], "Sales Q1": [1], "Sales Q2": [2], "Cost Q1": [3], "Cost Q2": [4]},
+        ),
+        (
+            "ion,ip,phone,paid\nNa,192.168.100.200,+4915112345678,$1\nK,10.100.100.100,+4915112345679,€1\n",
+            {
+                "ion": ["Na", "K"],
+                "ip": ["192.168.100.200", "10.100.100.100"],
+                "phone": ["+4915112345678", "+4915112345679"],
+                "paid": ["$1", "€1"],
+            },
+        ),
+    ],
+)
+def test_tables_that_are_easily_misread(read, content, expected):
+    assert read(content).to_dict(as_series=False) == expected
+
+
+def test_the_start_of_a_table_can_be_set(read):
+    assert read("a,b\nc,d\ne,f\ng,h\n", skip_rows=2).to_dict(as_series=False) == {
+        "e": ["g"],
+        "f": ["h"],
+    }
+    with pytest.raises(fw.SettingError, match="header"):
+        read(CLEAN, header=0)
+
+
+def test_a_named_pandas_index_is_a_column():
+    frame = EXPECTED.to_pandas().set_index("town")
+    assert fw.read(frame).columns == EXPECTED.columns

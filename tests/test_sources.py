@@ -91,7 +91,7 @@ def test_the_web(web, tmp_path):
     fw.write(TABLE, tmp_path / "table.xlsx")
     (tmp_path / "table.xlsx").rename(tmp_path / "download")
     assert_frame_equal(fw.read(f"{web}/download?token={PASSWORD}"), TABLE)
-    with pytest.raises(fw.DataError, match=r"absent\.csv answers 404") as raised:
+    with pytest.raises(fw.DataError, match=r"absent\.csv.* answers 404") as raised:
         fw.read(f"{web}/absent.csv?token={PASSWORD}")
     assert PASSWORD not in str(raised.value)
     with pytest.raises(fw.DataError, match="web page"):
@@ -199,9 +199,16 @@ def test_a_password_reaches_no_file_and_no_message(postgres, table, cli, tmp_pat
             "postgresql://ann:p@ss/w#rd@db:5432/x?sslmode=require",
             "postgresql://ann@db:5432/x?sslmode=require",
         ),
-        ("https://token@example.org:8080/a@b.csv?sig=abc", "https://example.org:8080/a@b.csv"),
+        (
+            "https://token@example.org:8080/a@b.csv?sig=abc",
+            "https://example.org:8080/a@b.csv?sig=***",
+        ),
+        (
+            "postgresql://ann:12/word@db/x?driver=a;PWD=word",
+            "postgresql://ann@db/x?driver=a&PWD=***",
+        ),
         ("http://example.org:8080/a@b.csv", "http://example.org:8080/a@b.csv"),
-        ("mssql+pyodbc:///?odbc_connect=PWD%3Dx", "mssql+pyodbc:///"),
+        ("mssql+pyodbc:///?odbc_connect=PWD%3Dx", "mssql+pyodbc:///?odbc_connect=***"),
         (
             "abfss://box@account.dfs.core.windows.net/t",
             "abfss://box@account.dfs.core.windows.net/t",
@@ -275,3 +282,9 @@ def test_a_zip_of_one_table(tmp_path):
         archive.writestr("README.md", "About")
         archive.writestr("data/t.csv", "a,b\n1,2\n")
     assert fw.read(tmp_path / "t.zip").rows() == [(1, 2)]
+
+
+def test_a_workbook_with_other_sheets_is_never_replaced(tmp_path):
+    fw.write(TABLE, tmp_path / "t.xlsx", sheet="One")
+    with pytest.raises(fw.OutputError, match="would lose its sheets 'One'"):
+        fw.write(TABLE, tmp_path / "t.xlsx", sheet="Two", overwrite=True)

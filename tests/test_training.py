@@ -114,7 +114,7 @@ def test_awkward_names_and_values_train():
     columns["a,b"][:2] = np.inf, -np.inf
     columns["größe"] *= 1e200
     table = pl.DataFrame({**columns, "empty": [None] * 200, "y": y})
-    model = fw.train(table, "y", search={"trials": 11}, validation={"folds": 2})
+    model = fw.train(table, "y", search={"trials": 12}, validation={"folds": 2})
     assert [name.strip() for name in model.columns] == names
     assert not [entry for entry in model.leaderboard if entry.reason]
     assert model.evaluate(table).scores["r2"] > 0.99
@@ -245,3 +245,17 @@ def test_training_works_where_no_worker_may_be_started(script):
                 print(pool.map(count, [0]))
     """)
     assert done.stdout == "[2]\n"
+
+
+def test_units_and_times_of_day_are_amounts():
+    n = np.random.default_rng(0).permutation(300)
+    table = {
+        "weight": [f"{k}.5 kg" for k in n],
+        "at": [f"{k % 24}:{k % 60:02}" for k in n],
+        "y": n + 20.0 * (n % 24),
+    }
+    model = fw.train(table, "y", **QUICK)
+    assert model.columns == {"weight": "number", "at": "number"}
+    assert model.predict({"weight": "100.5 kg", "at": "4:40 pm"})[0] == pytest.approx(420, abs=15)
+    with pytest.raises(fw.SettingError, match="column's name"):
+        fw.train(table, n)

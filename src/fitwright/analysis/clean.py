@@ -7,14 +7,14 @@ import polars as pl
 
 from fitwright.analysis.typos import likely_typos
 from fitwright.data.duplicates import is_repeat
-from fitwright.data.kinds import Column, decide_kinds
+from fitwright.data.kinds import Column, decide_kinds, is_named_like_a_code
 from fitwright.data.names import find_column, unused_name
-from fitwright.data.retype import narrowest, with_gaps_as_nulls
+from fitwright.data.retype import MOST_ODD_SHARE, narrowest, with_gaps_as_nulls
 from fitwright.data.table import Table
 from fitwright.errors import counted
 from fitwright.features.cleaning import levels, numbers
 from fitwright.features.cleaning.rules import as_decisions, duplicates_change, gap_count, with_rules
-from fitwright.model.decisions import Decision
+from fitwright.model.decisions import Decision, warn_of
 from fitwright.recipe.cleaning import Cleaning
 from fitwright.recipe.settings import Columns
 from fitwright.supervised.screening import relations_and_leaks
@@ -65,6 +65,7 @@ def clean(table: Table, settings: Columns, cleaning: Cleaning, target: str | Non
             values.cast(pl.Categorical) if was_levels and values.dtype == pl.String else values,
             *flags,
         ]
+    warn_of(changes[len(table.decisions) :])
     return Cleaned(
         table=pl.DataFrame(made),
         rows_before=table.frame.height,
@@ -75,10 +76,20 @@ def clean(table: Table, settings: Columns, cleaning: Cleaning, target: str | Non
 
 
 def _as_stored(column: Column, table: Table, target: str | None) -> Column:
-    """Undo what only a model needs: the loss of zones, decimals and a target's odd labels."""
+    """Undo what only a model needs: the loss of zones, decimals and telling odd values."""
     stored = table.frame.get_column(column.name)
-    if column.name == target and column.has_odd_values:
-        return Column(stored, "category")
+    if column.unit:
+        return Column(stored, "text")
+    if column.kind == "number" and is_named_like_a_code(column.name):
+        # The median of customer numbers is somebody else.
+        if column.has_odd_values:
+            return Column(stored, "identifier")
+        if (column.values.cast(pl.Float64).fill_nan(None) % 1 == 0).all():
+            return replace(column, kind="identifier")
+    if column.has_odd_values:
+        lost = gap_count(column.values) - gap_count(stored)
+        if column.name == target or lost > max(1, MOST_ODD_SHARE * column.values.count()):
+            return Column(stored, "category")
     return (
         replace(column, values=stored)
         if stored.dtype.is_temporal() or stored.dtype.is_decimal()

@@ -80,6 +80,7 @@ class _Auto(BaseEstimator):
     def _rows(self, x: Any, reset: bool) -> Any:
         """Frames keep their columns' types. All else becomes an array, as scikit-learn has it."""
         if hasattr(x, "columns"):
+            x = x.reset_index(drop=True) if hasattr(x, "iloc") else x
             return validate_data(self, x, reset=reset, skip_check_array=True)
         if hasattr(x, "toarray"):
             x = x.toarray()

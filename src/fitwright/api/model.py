@@ -36,7 +36,7 @@ class Model(Viewable, SupervisedModel):
         """A new model: this blend, fitted to all the table's rows with no new search."""
         from fitwright.api.runs import run_training
 
-        opened = self.open(table)
+        opened = self.with_trained_spelling(self.open(table))
         recipe = self.refit_recipe(opened.frame.columns)
         return run_training(opened, recipe, Clock()).model
 

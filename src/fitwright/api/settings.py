@@ -6,6 +6,7 @@ from typing import Any
 
 from fitwright.compute.limits import allowed_cores, free_memory
 from fitwright.compute.workers import WORKER_BYTES, warm_up
+from fitwright.errors import SettingError
 from fitwright.recipe.files import read_settings
 from fitwright.recipe.group import checked, given, with_changes
 from fitwright.recipe.settings import Recipe
@@ -25,6 +26,10 @@ def starting_recipe(
     values = with_changes(
         values, {p: v for p, v in (defaults or {}).items() if not _has(values, p)}
     )
+    if not isinstance(changes.get("target", ""), str | int):
+        raise SettingError(
+            "The target is a column's name. Give one table that has that column too."
+        )
     values = _without_stale_members(values, changes)
     recipe = checked(Recipe, with_changes(values, changes))
     if free_memory(recipe.compute.memory_gb) > 10 * WORKER_BYTES:
@@ -33,12 +38,16 @@ def starting_recipe(
 
 
 def _without_stale_members(values: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Another target, or a setting of the search, asks for a new search."""
-    has_new_target = changes.get("target", values.get("target")) != values.get("target")
-    if has_new_target and "target" in values:
+    """Another target or task, or a setting of the search, asks for a new search."""
+    is_new = {
+        key: key in values and changes.get(key, values[key]) != values[key]
+        for key in ("target", "task")
+    }
+    if any(is_new.values()):
         values = with_changes(values, {"task": None, "metric": None})
-    if has_new_target or any(path.startswith("search.") for path in changes):
-        return with_changes(values, {"search.members": None, "search.intercept": 0.0})
+    if any(is_new.values()) or any(path.startswith("search.") for path in changes):
+        found = {"search.members": None, "search.members_rows": None, "search.intercept": 0.0}
+        return with_changes(values, found)
     return values
 
 

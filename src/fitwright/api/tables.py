@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from fitwright.data.addresses import is_address
 from fitwright.data.sources import open_table
 from fitwright.data.table import Table
+from fitwright.errors import SettingError
 from fitwright.recipe.cleaning import Cleaning
 from fitwright.recipe.group import checked, given
 from fitwright.recipe.sampling import Sampling
@@ -37,6 +39,8 @@ def write(rows: Any, destination: str | os.PathLike[str], **options: Any) -> Non
     """
     from fitwright.data.writing import write_table
 
+    if not is_address(destination):
+        raise SettingError("fw.write takes the table first, and then the place to write it to.")
     write_table(read(rows), destination, checked(Destination, options))
 
 
@@ -52,7 +56,7 @@ def profile(
     from fitwright.analysis.profile import profile
     from fitwright.api.table_results import Profile
 
-    asked = checked(Recipe, {"target": target or "", "task": task})
+    asked = checked(Recipe, {"target": "" if target is None else target, "task": task})
     return Profile(**vars(profile(*_opened(table, data, columns), target, asked.task)))
 
 

@@ -55,10 +55,6 @@ def _shared(
     return decorate
 
 
-def _reading(separator: str | None, **others: Any) -> dict[str, Any]:
-    return {"separator": "\t" if separator in ("\\t", "tab") else separator, **others}
-
-
 def _columns(drop: list[str] | None, kind: list[str] | None) -> dict[str, Any]:
     for pair in kind or ():
         if "=" not in pair:
@@ -92,13 +88,14 @@ with_reading = _shared(
         "table": Annotated[str | None, setting("data.table", metavar="NAME")],
         "query": Annotated[str | None, setting("data.query", metavar="SQL")],
         "format": Annotated[str | None, setting("data.format", metavar="NAME")],
+        "skip_rows": Annotated[int | None, setting("data.skip_rows", metavar="N")],
         "header": _switch("data.header"),
         "encoding": Annotated[str | None, setting("data.encoding", metavar="NAME")],
         "separator": Annotated[str | None, setting("data.separator", metavar="CHARACTER")],
         "decimal": Annotated[str | None, setting("data.decimal", metavar="MARK")],
         "day_first": Annotated[bool | None, setting("data.day_first", "--day-first/--month-first")],
     },
-    _reading,
+    dict,
 )
 with_columns = _shared(
     "columns",

@@ -22,6 +22,8 @@ class Executor(Protocol):
 
     def submit(self, ticket: Any, function: Callable[..., Any], *arguments: Any) -> None: ...
 
+    def cancel(self, ticket: Any) -> None: ...
+
     def collect(self, timeout: float) -> list[Finished]:
         """Wait until a job ends or the timeout passes."""
 

@@ -24,6 +24,9 @@ class InlineExecutor:
         except Exception as error:
             self._finished.append(Finished(ticket, failure=describe_failure(error)))
 
+    def cancel(self, ticket: Any) -> None:
+        self._finished = [one for one in self._finished if one.ticket != ticket]
+
     def collect(self, timeout: float) -> list[Finished]:
         finished, self._finished = self._finished, []
         return finished

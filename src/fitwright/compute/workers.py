@@ -102,11 +102,16 @@ class LocalExecutor:
     def submit(self, ticket: Any, function: Callable[..., Any], *arguments: Any) -> None:
         worker = self._idle.pop(0) if self._idle else _Worker()
         try:
+            worker.wake()  # after a long rest it is a new process
             future = worker.pool.submit(function, *arguments)
         except loky.BrokenProcessPool:
             worker = _Worker()
             future = worker.pool.submit(function, *arguments)
         self._busy[future] = (worker, ticket)
+
+    def cancel(self, ticket: Any) -> None:
+        for future in [future for future, (_, own) in self._busy.items() if own == ticket]:
+            self._busy.pop(future)[0].kill()
 
     def collect(self, timeout: float) -> list[Finished]:
         done, _ = wait(self._busy, timeout, FIRST_COMPLETED)

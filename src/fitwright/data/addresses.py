@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from fitwright.errors import DataError, FitwrightError
 
+MASK = "***"
 WEB = ("http", "https")
 # The package that reaches each kind of cloud storage.
 CLOUDS = {"s3": "s3fs", "s3a": "s3fs", "az": "adlfs", "abfs": "adlfs", "abfss": "adlfs"}
@@ -47,7 +48,7 @@ def without_secrets(address: str) -> str:
     user, has_password, _ = login.partition(":")
     # On the web, a lone user name is often a token.
     user = f"{user}@" if user and (has_password or scheme(address) not in WEB) else ""
-    kept = "&".join(pair for pair in query if pair.partition("=")[0] in _HARMLESS_KEYS)
+    kept = "&".join(map(_masked, query))
     return f"{start}{user}{place}" + (f"?{kept}" if kept else "")
 
 
@@ -73,14 +74,21 @@ def needed(package: str, extra: str) -> Any:
         raise DataError(f"That needs {package}. Run: pip install 'fitwright[{extra}]'") from None
 
 
+def _masked(pair: str) -> str:
+    key, has_value, _ = pair.partition("=")
+    return pair if key in _HARMLESS_KEYS else f"{key}={MASK}" if has_value else MASK
+
+
 def _parts(address: str) -> tuple[str, str, str, list[str]]:
     """The scheme, login, place and query. A password may hold any character, escaped or not."""
     start, _, rest = address.partition("://")
     login = ""
-    if match := re.match(r"([^:/@]*:(?!\d*/)(?:[^?]*|.*)|[^/?]*)@", rest, re.DOTALL):
+    # On the web, a port and then a path with an @ in it is likelier than such a password.
+    unless_port = r"(?!\d+/)" if start.lower() in WEB else ""
+    if match := re.match(rf"([^:/@]*:{unless_port}(?:[^?]*|.*)|[^/?]*)@", rest, re.DOTALL):
         login, rest = match[1], rest[match.end() :]
     place, _, query = rest.partition("?")
-    return f"{start}://", login, place, query.split("&") if query else []
+    return f"{start}://", login, place, re.split("[&;]", query) if query else []
 
 
 def _scrubbed(text: str, address: str, secrets: Mapping[str, Any]) -> str:
@@ -90,5 +98,5 @@ def _scrubbed(text: str, address: str, secrets: Mapping[str, Any]) -> str:
     values += [str(value) for value in secrets.values()]
     hidden = [password, *password.split("@"), *(value for value in values if len(value) > 5)]
     for secret in sorted({*hidden, *map(unquote, hidden)} - {""}, key=len, reverse=True):
-        text = text.replace(secret, "***")
+        text = text.replace(secret, MASK)
     return text

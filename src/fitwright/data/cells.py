@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from fitwright.recipe.settings import Data
+
 T = TypeVar("T")
 
 GAP_WORDS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat", "\\n"})
+# Sodium, and two first names.
+NAMES_LIKE_GAPS = frozenset({"Na", "Nan", "Nat"})
 # Among numbers and dates these mean a gap too. Among categories they can be real levels.
 GAP_WORDS_AMONG_VALUES = GAP_WORDS | {
     *("none", "nil", "missing", "unknown", "n.a.", "n.a", "nd", "n/d"),
@@ -27,10 +31,17 @@ class Spelling:
 
     decimal: str | None = None
     day_first: bool | None = None
+    # Which of the two the user has set. Values cannot overrule those.
+    firm: frozenset[str] = frozenset()
+
+    @classmethod
+    def given(cls, options: Data) -> "Spelling":
+        firm = [name for name in ("decimal", "day_first") if getattr(options, name) is not None]
+        return cls(options.decimal, options.day_first, frozenset(firm))
 
     def otherwise(self, other: "Spelling") -> "Spelling":
         day_first = other.day_first if self.day_first is None else self.day_first
-        return Spelling(self.decimal or other.decimal, day_first)
+        return Spelling(self.decimal or other.decimal, day_first, self.firm)
 
 
 @dataclass(frozen=True)
@@ -52,7 +63,7 @@ def category_key(value: Any) -> str:
     if value is None:
         return ""
     key = " ".join(normal_form(str(value)).casefold().split())
-    if key in GAP_WORDS:
+    if key in GAP_WORDS and str(value).strip() not in NAMES_LIKE_GAPS:
         return ""
     # pandas turns whole numbers into floats when one of them is missing.
     return key[:-2] if key.endswith(".0") and key[:-2].lstrip("-").isdigit() else key
@@ -73,14 +84,31 @@ def first_ambiguous(texts: Sequence[str], readings: Sequence[tuple[Any, Any]]) -
     return None
 
 
+def chosen_way(
+    readings: Sequence[tuple[T | None, T | None]], preferred: int | None, is_firm: bool
+) -> tuple[int | None, bool]:
+    """The way to read a column, and whether texts that fit only the other way are slips."""
+    counts = votes(readings)
+    if preferred is None:
+        return None if counts[0] == counts[1] else int(counts[1] > counts[0]), False
+    ambiguous = sum(None not in pair and pair[0] != pair[1] for pair in readings)
+    against = counts[1 - preferred]
+    if not is_firm and against > counts[preferred] and 2 * against >= ambiguous:
+        return 1 - preferred, False
+    return preferred, is_firm or 2 * against < ambiguous
+
+
 def settled(
     texts: Sequence[str],
     readings: Sequence[tuple[T | None, T | None]],
     way: int,
+    is_strict: bool,
     spelling: Spelling,
 ) -> Parsed[T]:
-    """Read each text in the chosen way, or in the other where only that one fits."""
-    values = [pair[1 - way] if pair[way] is None else pair[way] for pair in readings]
+    """Read each text in the chosen way or, unless `is_strict`, in the other where only it fits."""
+    values = [
+        pair[1 - way] if pair[way] is None and not is_strict else pair[way] for pair in readings
+    ]
     odd = [
         text
         for text, value in zip(texts, values, strict=True)

@@ -36,7 +36,7 @@ def read_database(address: str, options: Data) -> Table:
         # SQLite has no type for dates.
         is_text = connection.dialect.name == "sqlite"
     frame = pl.concat(batches, how="vertical_relaxed") if batches else pl.DataFrame(schema=names)
-    return Table(frame, Spelling(options.decimal, options.day_first), is_text=is_text)
+    return Table(frame, Spelling.given(options), is_text=is_text)
 
 
 def table_exists(address: str, table: str) -> bool:

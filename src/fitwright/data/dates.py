@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from fitwright.data.cells import Parsed, Spelling, first_ambiguous, normal_form, settled, votes
+from fitwright.data.cells import (
+    Parsed,
+    Spelling,
+    chosen_way,
+    first_ambiguous,
+    normal_form,
+    settled,
+    votes,
+)
 from fitwright.errors import ColumnError
 
 _MONTH_NAMES = (
@@ -43,10 +51,9 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d)|(?:19|20)\d{6}(?:$|T\d)")
 def parse_dates(texts: Sequence[str], column: str, preferred: Spelling) -> Parsed[datetime]:
     """Read a column's texts. They settle the day's place if they can, else `preferred` does."""
     readings = [both_readings(text) for text in texts]
-    only_month_first, only_day_first = votes(readings)
-    day_first = preferred.day_first
-    if bool(only_month_first) != bool(only_day_first):
-        day_first = bool(only_day_first)
+    wish = None if preferred.day_first is None else int(preferred.day_first)
+    way, is_strict = chosen_way(readings, wish, "day_first" in preferred.firm)
+    day_first = None if way is None or (wish is None and all(votes(readings))) else bool(way)
     if day_first is None and (example := first_ambiguous(texts, readings)):
         day_first = _day_first_if_monthly(readings)
         if day_first is None:
@@ -55,7 +62,7 @@ def parse_dates(texts: Sequence[str], column: str, preferred: Spelling) -> Parse
                 f"has dates such as {example!r}, which could have the day or the month first. "
                 "Set data.day_first (--day-first or --month-first).",
             )
-    return settled(texts, readings, int(bool(day_first)), Spelling(day_first=day_first))
+    return settled(texts, readings, int(bool(day_first)), is_strict, Spelling(day_first=day_first))
 
 
 def both_readings(text: str) -> tuple[datetime | None, datetime | None]:
@@ -101,8 +108,8 @@ def _from_iso(text: str) -> datetime | None:
 
 def _moment(parts: dict[str, str], month: str, day: str) -> datetime | None:
     year = parts["year"]
-    if len(year) == 2:  # the POSIX rule
-        year = ("19" if year >= "69" else "20") + year
+    if len(year) == 2:  # tables hold more births than distant plans
+        year = ("19" if year >= "40" else "20") + year
     hour = int(parts["hour"] or 0)
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"] == "pm")

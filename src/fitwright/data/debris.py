@@ -10,7 +10,8 @@ from fitwright.errors import counted
 from fitwright.model.decisions import Decision
 
 TAIL_ROWS = 50
-_TOTALS = ["total", "totals", "grand total", "sum"]
+EMPTY_ROW = "empty row"
+_TOTALS = ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"]
 
 
 def without_debris(
@@ -23,8 +24,11 @@ def without_debris(
         set(_rows_where(frame, dict.fromkeys(named, _is_own_name))) if len(named) > 1 else set()
     )
     end = _footer_start(frame, set(empty))
+    blank = set(empty)
+    last_filled = next((row for row in reversed(range(end)) if row not in blank), -1)
     debris = {
-        "empty row": empty,
+        EMPTY_ROW: [row for row in empty if row < last_filled],
+        "empty last row": [row for row in empty if row > last_filled],
         "repeated header": sorted(repeats),
         "title row": _titles_above(frame, repeats),
         "footer row": sorted(set(range(end, frame.height)) - set(empty)),
@@ -32,13 +36,11 @@ def without_debris(
     for noun, rows in debris.items():
         if rows:
             what, why = f"Skipped {counted(len(rows), noun)}", "Such rows are not data"
-            if rows is not empty:
+            if is_warning := not noun.startswith("empty"):
                 why = (
                     f"Such rows are not data. The first starts with {str(frame[rows[0], 0])[:60]!r}"
                 )
-            decisions.append(
-                Decision(what=what, why=why, rows=len(rows), is_warning=rows is not empty)
-            )
+            decisions.append(Decision(what=what, why=why, rows=len(rows), is_warning=is_warning))
     if dropped := [row for rows in debris.values() for row in rows]:
         frame = frame.filter(pl.repeat(True, frame.height, eager=True).scatter(dropped, False))
     return pl.DataFrame([c for c in frame if c.name in set(named) or not _is_blank(c).all()]), end
@@ -108,10 +110,32 @@ def _footer_start(frame: pl.DataFrame, empty: set[int]) -> int:
         start = len(tail)
     last = next((at for at in reversed(range(start)) if first + at not in empty), 0)
     label = tail[last][0].casefold().rstrip(":") if tail else ""
-    if label in _TOTALS:
-        labels = frame.to_series(0).cast(pl.String).str.to_lowercase().str.strip_chars(" :")
-        start = last if (labels == label).sum() == 1 else start
+    if tail and _is_total(frame.head(first + last + 1), label):
+        start = last
     return frame.height if start == len(tail) else first + start
+
+
+def _is_total(frame: pl.DataFrame, label: str) -> bool:
+    """Whether the last row sums the others. With the right label, one such sum is enough."""
+    is_labelled = label in _TOTALS
+    if not is_labelled and (frame.height < 5 or label):
+        return False
+    cells = frame.row(-1)
+    sums = [
+        abs(column.head(-1).cast(pl.Float64).sum() - cell)
+        <= (0.01 if is_labelled else 1e-6) * abs(cell)
+        for column, cell in zip(frame, cells, strict=True)
+        if column.dtype.is_numeric() and cell
+    ]
+    if not is_labelled:
+        return (
+            bool(sums)
+            and all(sums)
+            and not any(isinstance(cell, str) and cell.strip() for cell in cells)
+        )
+    labels = frame.to_series(0).cast(pl.String).str.to_lowercase().str.strip_chars(" :")
+    has_text_numbers = any(isinstance(cell, str) and is_value(cell) for cell in cells)
+    return (labels == label).sum() == 1 and (any(sums) or has_text_numbers or not sums)
 
 
 def _is_note(text: str, above: list[str]) -> bool:

@@ -12,21 +12,13 @@ from fitwright.data import dates, numbers
 from fitwright.data.cells import Spelling
 from fitwright.data.content import Content, for_polars
 from fitwright.data.debris import without_debris
-from fitwright.data.headers import (
-    column_names,
-    filled,
-    header_notes,
-    is_gap_word,
-    is_value,
-    units_note,
-)
+from fitwright.data.headers import filled, is_gap_word, is_value
 from fitwright.data.layout import SEPARATORS, Layout, find_layout
 from fitwright.data.limits import check_width
-from fitwright.data.names import loosely
+from fitwright.data.names import column_names, loosely
 from fitwright.data.table import Table
 from fitwright.data.texts import ADVICE, as_utf8
 from fitwright.errors import DataError
-from fitwright.model.decisions import Decision
 from fitwright.recipe.settings import Data
 
 HEAD_BYTES = 2_000_000
@@ -49,8 +41,8 @@ def read_delimited(content: Content, name: str, options: Data, as_text: Collecti
     check_width(layout.width, name)
     names = column_names(layout.header, layout.width, decisions)
     cells = _first_cells(layout)
-    spelling = Spelling(options.decimal or numbers.decimal_shown_by(cells), options.day_first)
-    spelling = spelling.otherwise(Spelling(day_first=dates.day_first_shown_by(cells)))
+    shown = Spelling(numbers.decimal_shown_by(cells), dates.day_first_shown_by(cells))
+    spelling = Spelling.given(options).otherwise(shown)
     # Semicolons are what spreadsheets use where the comma is the decimal mark.
     usual_decimal = None if layout.separator == ";" else "."
     keep = {loosely(column) for column in as_text}
@@ -63,11 +55,7 @@ def read_delimited(content: Content, name: str, options: Data, as_text: Collecti
     body = _Body(_after_lines(content, layout.lines_above), name, layout)
     frame = pl.DataFrame([c.alias(n) for c, n in zip(body.columns(types), names, strict=True)])
     frame, _ = without_debris(frame, layout.header or names, decisions)
-    if layout.separator != ",":
-        what, why = f"Split the fields at {layout.separator!r}", "That gives rows of one width"
-        decisions.append(Decision(what=what, why=why, setting="data.separator"))
-    decisions += [units_note(layout.units)] if layout.units else []
-    decisions += header_notes(layout.lines_above, layout.header is not None, options.header)
+    decisions += layout.decisions
     return Table(frame, spelling, tuple(decisions), is_text=True, usual_decimal=usual_decimal)
 
 
@@ -90,6 +78,10 @@ def _plain_type(cells: list[str], decimal: str | None) -> type[pl.DataType] | No
         return pl.Int64
     is_real = all(re.fullmatch(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", cell) for cell in cells)
     return pl.Float64 if is_real and decimal == "." else None
+
+
+def _is_odd(cell: str) -> bool:
+    return not is_value(cell) and not is_gap_word(cell)
 
 
 class _Body:
@@ -121,10 +113,8 @@ class _Body:
             raise self._too_long(str(error).splitlines()[0]) from None
         if (frame[str(width)].drop_nulls().str.strip_chars() != "").any():
             raise self._too_long("a row is longer than the header")
-        if again and frame[str(width - 1)].has_nulls():
-            is_short = frame[str(width - 1)].is_null()
-            if any((frame[f"misfit {at}"] & is_short).any() for at in again):
-                self._refuse_shifted(again)
+        if frame[str(width - 1)].has_nulls():
+            self._refuse_shifted(frame)
         return frame.get_columns()[:width]
 
     def _scan(self, types: Types) -> pl.LazyFrame:
@@ -155,9 +145,10 @@ class _Body:
 
     def _well_quoted(self) -> Content:
         """Polars loses rows after a stray quote such as in `3" pipe`, so we requote those."""
-        if self.content.find(b'"') < 0 or has_sound_quotes(self.content, self.layout.separator):
-            return self.content
         tidy, separator = io.StringIO(), self.layout.separator
+        is_sound = self.content.find(b'"') < 0 or has_sound_quotes(self.content, separator)
+        if is_sound and separator != " ":  # Polars would take a run of spaces for empty fields
+            return self.content
         writer = csv.writer(tidy, delimiter=separator, lineterminator="\n")
         for line, row in self._rows():
             # A quote that never closes swallows the rows after it into one cell.
@@ -194,16 +185,22 @@ class _Body:
         advice = f" {ADVICE}" if "utf-8" in cause.lower() else ""
         return DataError(f"{self.name} cannot be read as CSV: {cause}.{advice}")
 
-    def _refuse_shifted(self, number_columns: list[int]) -> None:
+    def _refuse_shifted(self, frame: pl.DataFrame) -> None:
         """A short row may lack its last cells. With text among its numbers, it lacks others."""
+        is_short, cells = frame[str(self.layout.width - 1)].is_null(), _first_cells(self.layout)
+        number_columns = [
+            at
+            for at, column in enumerate(frame.get_columns()[: self.layout.width])
+            if column.dtype == pl.String
+            and sum(map(is_value, cells[at])) > 0.9 * len(cells[at])
+            and any(map(_is_odd, column.filter(is_short).drop_nulls().head(1000).unique()))
+        ]
+        if not number_columns:
+            return
         for line, row in self._rows():
             if len(row) < self.layout.width and filled(row) > max(1, self.layout.width / 2):
                 for cell in (row[at] for at in number_columns if at < len(row)):
-                    if (
-                        not is_value(cell)
-                        and not is_gap_word(cell)
-                        and line > self.layout.lines_above + 1
-                    ):
+                    if _is_odd(cell) and line > self.layout.lines_above + 1:
                         raise DataError(
                             f"{self.name}, line {line}: the row has only {len(row)} of "
                             f"{self.layout.width} fields, and {cell!r} stands where a number "

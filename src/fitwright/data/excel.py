@@ -1,5 +1,7 @@
 """Workbooks: one sheet as a table, and a table as one sheet."""
 
+import logging
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -8,14 +10,8 @@ import polars as pl
 from fitwright.data.addresses import reaching
 from fitwright.data.cells import Spelling
 from fitwright.data.debris import without_debris
-from fitwright.data.headers import (
-    HEAD_ROWS,
-    column_names,
-    find_header,
-    header_notes,
-    is_units_row,
-    units_note,
-)
+from fitwright.data.headers import HEAD_ROWS, find_head, skipped_note
+from fitwright.data.names import column_names
 from fitwright.data.retype import narrowest
 from fitwright.data.table import Table
 from fitwright.errors import DataError, OutputError, listed, suggestion
@@ -36,19 +32,24 @@ _FORMATS = {
 def read_excel(content: bytes, name: str, options: Data) -> Table:
     import fastexcel
 
+    logging.getLogger("fastexcel").setLevel(logging.ERROR)  # it logs every empty column
     with reaching(name, {}, "read as a workbook"):
         book = fastexcel.read_excel(content)
         sheet, head, decisions = _chosen_sheet(book, options.sheet, name)
-        filled = [at for at, row in enumerate(head) if any(map(str.strip, row))]
-        position, has_header = find_header([head[at] for at in filled], options.header)
-        first = filled[position]
-        header = [cell.strip() for cell in head[first]] if has_header else None
+        filled = [
+            at
+            for at, row in enumerate(head)
+            if any(map(str.strip, row)) and at >= (options.skip_rows or 0)
+        ]
+        if not filled:
+            raise DataError(f"{name} has no cells after the rows that data.skip_rows skips.")
+        after_blank = {n for n in range(1, len(filled)) if filled[n] > filled[n - 1] + 1}
+        found = find_head(
+            [head[at] for at in filled], after_blank, options.header, options.skip_rows is not None
+        )
+        header, first = found.names, filled[found.first]
         names = column_names(header, len(head[first]), decisions)
-
-        skipped, below = first + has_header, filled[position + 1 :]
-        if has_header and is_units_row([head[at] for at in below]):
-            skipped = below[0] + 1
-            decisions.append(units_note(head[below[0]]))
+        skipped = first if header is None else filled[found.last] + 1
 
         def body(rows: int | None) -> pl.DataFrame:
             if skipped >= len(head):
@@ -63,10 +64,20 @@ def read_excel(content: bytes, name: str, options: Data) -> Table:
             # Notes under a column of numbers make it one of text, with fewer digits.
             frame, _ = without_debris(body(last), header or names, [])
     frame = frame.with_columns(narrowest(c) for c in frame if c.dtype in (pl.Float64, pl.Datetime))
-    decisions += [*notes, *header_notes(first, has_header, options.header)]
-    return Table(
-        frame, Spelling(options.decimal, options.day_first), tuple(decisions), is_text=True
-    )
+    decisions += [*notes, *skipped_note(first), *found.decisions]
+    return Table(frame, Spelling.given(options), tuple(decisions), is_text=True)
+
+
+def check_replaceable(content: bytes, name: str, sheet: str | None) -> None:
+    import fastexcel
+
+    with suppress(fastexcel.FastExcelError):
+        sheets = fastexcel.read_excel(content).sheet_names
+        if len(sheets) > 1 or (sheet is not None and sheets != [sheet]):
+            raise OutputError(
+                f"Writing {name} would lose its sheets {listed(sheets)}, as a workbook is written "
+                "whole. Choose another name, or delete the file first."
+            )
 
 
 def write_excel(frame: pl.DataFrame, file: Any, sheet: str | None) -> None:

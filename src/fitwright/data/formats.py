@@ -46,12 +46,14 @@ def read_file(
         content, ending = _unpacked(content, name, ending)
     if not len(content):
         raise DataError(f"{name} is empty.")
+    if re.match(rb"\s*<(!doctype html|html|table|\?xml)", content[:200], re.IGNORECASE):
+        raise DataError(f"{name} is a web page or XML, not a table. Give the table's own file.")
     kind = options.format or _format_shown(content) or FORMATS.get(ending) or _text_format(content)
     if kind == "parquet":
         with reaching(name, {}, "read as Parquet"):
             return Table(
                 pl.read_parquet(for_polars(content), glob=False),
-                Spelling(options.decimal, options.day_first),
+                Spelling.given(options),
             )
     if kind == "excel":
         from fitwright.data.excel import read_excel
@@ -61,8 +63,6 @@ def read_file(
         from fitwright.data.records import read_json
 
         return read_json(content, name, options)
-    if re.match(rb"\s*<(!doctype html|html|\?xml)", content[:200], re.IGNORECASE):
-        raise DataError(f"{name} is a web page or XML, not a table. Give the table's own file.")
     from fitwright.data.delimited import read_delimited
 
     return read_delimited(content, name, options, as_text)

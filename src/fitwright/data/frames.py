@@ -22,6 +22,7 @@ def to_polars(table: Any) -> pl.DataFrame:
     if isinstance(table, pl.LazyFrame):
         table = table.collect()
     if _is_pandas(table):
+        table = _with_named_index(table)
         refuse_repeats([str(name) for name in table.columns])
         table = pl.DataFrame([_from_pandas(str(name), column) for name, column in table.items()])
     elif isinstance(table, np.ndarray) and table.ndim == 2:
@@ -43,7 +44,10 @@ def to_polars(table: Any) -> pl.DataFrame:
 
 def select_cells(table: Any, names: Sequence[str]) -> list[Cells]:
     """The named columns, in that order."""
+    if type(table).__name__ == "Series" and hasattr(table, "iloc"):  # one row of a pandas frame
+        table = table.to_dict()
     if _is_pandas(table):
+        table = _with_named_index(table)
         positions = find_positions(names, [str(name) for name in table.columns.tolist()])
         if len(table) <= FEW_ROWS:
             cells = table.to_numpy(dtype=object).T.tolist()
@@ -77,7 +81,7 @@ def from_values(name: str, values: Any) -> pl.Series:
             return series
     except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
         pass
-    return pl.Series(name, [None if cell is None else str(cell) for cell in cells], pl.String)
+    return pl.Series(name, [None if cell is None else _as_text(cell) for cell in cells], pl.String)
 
 
 def is_gap(value: Any) -> bool:
@@ -94,9 +98,22 @@ def plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
+def _as_text(cell: Any) -> str:
+    """1.125 gets another zero, so that it cannot be taken for 1,125."""
+    text = str(cell)
+    return (
+        f"{text}0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
+    )
+
+
 def _is_pandas(table: Any) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(table, pandas.DataFrame)
+
+
+def _with_named_index(table: Any) -> Any:
+    names = [name for name in table.index.names if name is not None and name not in table.columns]
+    return table.reset_index(names) if names else table
 
 
 def _from_pandas(name: str, column: Any) -> pl.Series:

@@ -2,33 +2,86 @@
 
 import itertools
 from collections import Counter
+from dataclasses import dataclass
 
 from fitwright.data import dates, numbers
 from fitwright.data.cells import GAP_WORDS_AMONG_VALUES
-from fitwright.data.names import safe_name, unused_name
 from fitwright.errors import counted, listed
 from fitwright.model.decisions import Decision
 
 HEAD_ROWS = 300
+MOST_PREAMBLE = 15
 # So many rows and columns are enough to tell a header from data.
 COMPARED = 100
 
 
-def find_header(rows: list[list[str]], given: bool | None) -> tuple[int, bool]:
-    """Where the table starts among rows that are not blank, and whether that row is a header."""
-    position = first_full_row(rows)
-    if _is_caption(*rows[position : position + 3]):
-        position += 1
-    if given is not None:
-        return position, given
-    return position, _is_header(rows[position], rows[position + 1 :])
+@dataclass(frozen=True)
+class Head:
+    """Places among the rows that are not blank. With `names`, the data follows row `last`."""
+
+    first: int
+    last: int
+    names: list[str] | None
+    decisions: list[Decision]
+
+
+def find_head(
+    rows: list[list[str]], after_blank: set[int], given: bool | None, starts_here: bool
+) -> Head:
+    first = 0
+    if not starts_here:
+        first = _past_preamble(rows, after_blank, first_full_row(rows))
+        first += _is_caption(*rows[first : first + 3])
+    if not (_is_header(rows[first], rows[first + 1 :]) if given is None else given):
+        what, why = (
+            "Named the columns column_1, column_2 and so on",
+            "The first row looks like data",
+        )
+        note = Decision(what=what, why=why, setting="data.header", is_warning=True)
+        return Head(first, first, None, [note] if given is None else [])
+    names = _joined(rows[first - 1] if first else [], [cell.strip() for cell in rows[first]])
+    if is_units_row(rows[first + 1 :]):
+        return Head(first, first + 1, names, [_units_note(rows[first + 1])])
+    return Head(first, first, names, [])
+
+
+def _past_preamble(rows: list[list[str]], after_blank: set[int], first: int) -> int:
+    """Lines such as `Station,Oslo` can be as wide as the table, but a header follows them."""
+    for at in range(first + 1, min(first + MOST_PREAMBLE, len(rows) - 2)):
+        row, above = rows[at][:COMPARED], rows[at - 1]
+        is_set_off = (at in after_blank and at + 1 not in after_blank) or above[0].startswith("#")
+        is_set_off |= (
+            at == first + 1 and any(map(is_value, above[:COMPARED])) and not _is_series(above)
+        )
+        is_names = len(row) > 1 and not any(is_value(cell) or is_gap_word(cell) for cell in row)
+        if (
+            is_set_off
+            and is_names
+            and rows[at] not in rows[:at]
+            and _heads_values(row, rows[at + 1 : at + 20])
+        ):
+            return at
+    return first
+
+
+def _heads_values(row: list[str], below: list[list[str]]) -> bool:
+    cells = list(zip(*(other[: len(row)] for other in below), strict=False))
+    return any(all(map(is_value, column)) for column in cells)
+
+
+def _joined(above: list[str], names: list[str]) -> list[str]:
+    """Where names are absent or repeated, a row of group names above completes them."""
+    if len(above) != len(names) or filled(above) < 2 or len(set(names) - {""}) == len(names):
+        return names
+    groups = itertools.accumulate((cell.strip() for cell in above), lambda left, cell: cell or left)
+    return [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
 
 
 def is_units_row(rows: list[list[str]]) -> bool:
     """Whether the first of the rows under a header gives units, such as kg, over the numbers."""
     if len(rows) < 4 or any(map(is_value, rows[0][:COMPARED])):
         return False
-    over_values, over_texts = [], []
+    over_values, over_texts = list[str](), list[str]()
     for position, cell in enumerate(rows[0][:COMPARED]):
         below = [row[position] for row in rows[1:20] if len(row) > position]
         below = [text for text in below if not is_gap_word(text)]
@@ -38,7 +91,7 @@ def is_units_row(rows: list[list[str]]) -> bool:
     return bool(is_bare and over_texts) or len(units) >= max(2, len(over_values) / 2)
 
 
-def units_note(row: list[str]) -> Decision:
+def _units_note(row: list[str]) -> Decision:
     why = f"It looks like units: {listed(cell for cell in row if cell.strip())}"
     return Decision(what="Skipped the row under the header", why=why, rows=1, is_warning=True)
 
@@ -56,35 +109,9 @@ def first_full_row(rows: list[list[str]]) -> int:
     return 0
 
 
-def column_names(header: list[str] | None, width: int, decisions: list[Decision]) -> list[str]:
-    if header is None:
-        return [f"column_{number}" for number in range(1, width + 1)]
-    names: dict[str, None] = {}
-    given = set(header)
-    for position, cell in enumerate(header):
-        name = safe_name(cell)
-        if not cell or name in names:
-            name = unused_name(cell or f"Unnamed: {position}", given)
-            given.add(name)
-            if cell:
-                what, why = f"Renamed to {name!r}", "An earlier column has the same name"
-                decisions.append(Decision(column=cell, what=what, why=why, is_warning=True))
-        names[name] = None
-    return list(names)
-
-
-def header_notes(lines_above: int, has_header: bool, given: bool | None) -> list[Decision]:
-    notes = []
-    if lines_above:
-        what = f"Skipped {counted(lines_above, 'line')} above the table"
-        notes.append(Decision(what=what, why="Titles and empty lines are not data"))
-    if not has_header and given is None:
-        what, why = (
-            "Named the columns column_1, column_2 and so on",
-            "The first row looks like data",
-        )
-        notes.append(Decision(what=what, why=why, setting="data.header", is_warning=True))
-    return notes
+def skipped_note(lines: int) -> list[Decision]:
+    what, why = f"Skipped {counted(lines, 'line')} above the table", "Titles are not data"
+    return [Decision(what=what, why=why, rows=lines, setting="data.skip_rows")] if lines else []
 
 
 def usual_width(rows: list[list[str]]) -> int:

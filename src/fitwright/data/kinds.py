@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from fitwright.data.cells import BOOLEAN_WORDS, GAP_WORDS_AMONG_VALUES, Spelling, category_key
+from fitwright.data.headers import is_value
+from fitwright.data.measurements import CLOCK, shared_unit, without_unit
 from fitwright.data.names import find_column
 from fitwright.data.retype import Retyped, as_dates, as_numbers, retype, sample_values
 from fitwright.data.table import Table
@@ -19,6 +21,7 @@ DEFAULT_RULE = Rule()
 # Fewer distinct values than this are no evidence of an identifier or of free text.
 LEAST_DISTINCT = 20
 _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "no", "nr", "index", "idx", "row", "unnamed"}
+_CODE_WORDS = {"code", "zip", "zipcode", "postcode", "plz", "phone", "sku", "ean", "isbn"}
 _TIME_WORDS = {"t", "x", "time", "step", "day", "days", "week", "month", "year", "period", "age"}
 
 
@@ -32,6 +35,7 @@ class Column:
     has_odd_values: bool = False
     decisions: tuple[Decision, ...] = ()
     is_retyped: bool = False
+    unit: str | None = None
     is_dropped: bool = False
     rule: Rule = DEFAULT_RULE
 
@@ -109,6 +113,10 @@ def _as_given(values: pl.Series, spelling: Spelling, kind: Kind) -> Column:
         return Column(values, kind)
     if values.dtype == pl.Boolean and kind == "number":
         return Column(values.cast(pl.Int8), kind)
+    if kind == "number" and values.dtype == pl.String:
+        unit = shared_unit(sample_values(values))
+        if unit and (column := _from_measurements(values, unit, spelling)):
+            return column
     found = (as_numbers if kind == "number" else as_dates)(values.cast(pl.String), spelling)
     if found.odd_rows > found.values.count():
         raise ColumnError(
@@ -160,6 +168,8 @@ def _from_text(values: pl.Series, spelling: Spelling) -> Column:
                 return Column(values, "boolean")
         return Column(values, "category")
     sample = sample_values(values)
+    if (unit := shared_unit(sample)) and (column := _from_measurements(values, unit, spelling)):
+        return column
     words = sum(len(text.split()) for text in sample) / max(1, len(sample))
     if words >= 3 and distinct > 0.3 * present:
         why = f"Its {distinct:,} distinct values have {words:.0f} words on average"
@@ -167,7 +177,30 @@ def _from_text(values: pl.Series, spelling: Spelling) -> Column:
     if distinct > 0.95 * present and 2 * present > len(values):
         why = f"{distinct:,} of its {present:,} values are distinct"
         return _left_out(values, "identifier", why)
+    if 2 * sum(map(is_value, sample)) > len(sample):
+        why = "Many of its values look like numbers or dates, but others are codes or words"
+        return Column(values, "category").noting("Treated as a category", why, present)
     return Column(values, "category")
+
+
+def _from_measurements(values: pl.Series, unit: str, spelling: Spelling) -> Column | None:
+    distinct = values.drop_nulls().unique()
+    bare = values.replace_strict(
+        distinct, [without_unit(text, unit) for text in distinct], default=None
+    )
+    if not (found := retype(bare, spelling)) or not found.values.dtype.is_numeric():
+        return None
+    why = "They are times, counted in seconds" if unit == CLOCK else f"They all end in {unit!r}"
+    return replace(_from_retyped(found, bare), unit=unit).noting("Took the amounts", why)
+
+
+def is_named_like_a_code(name: str) -> bool:
+    words = _words(name)
+    return bool(words) and (words[-1] in _ID_WORDS | _CODE_WORDS or words[0] == "id")
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 
 def _why_constant(column: Column) -> str | None:
@@ -175,7 +208,7 @@ def _why_constant(column: Column) -> str | None:
     if column.kind in ("category", "boolean", "text"):
         if values.n_unique() > LEAST_DISTINCT:
             return None
-        keys = {category_key(value) for value in values.unique()}
+        keys = {category_key(value) and str(value).strip() for value in values.unique()}
         is_empty, is_constant = keys <= {""}, len(keys) == 1
     else:
         if values.dtype.is_float() and not values.is_finite().all():
@@ -194,7 +227,7 @@ def _why_identifier(values: pl.Series) -> str | None:
         is_whole = part.dtype.is_integer() or (part == part.round()).all()
         if not is_whole or part.n_unique() < 0.99 * len(part):
             return None
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", values.name)]
+    words = _words(values.name)
     if not words or words[-1] in _ID_WORDS or words[0] in ("id", "row"):
         return "It is named like one, and its whole numbers are all distinct" if words else None
     low, high = values.cast(pl.Float64).to_numpy().min(), values.cast(pl.Float64).to_numpy().max()

@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fitwright.errors import ColumnError, DataError, listed, suggestion
+from fitwright.model.decisions import Decision
 
 
 def find_column(name: str, columns: Sequence[str]) -> str:
+    if not isinstance(name, str | int):
+        raise DataError(f"A column is given by its name, and not as a {type(name).__name__}.")
+    name = str(name)
     return columns[find_positions([name], columns)[0]]
 
 
@@ -58,3 +62,20 @@ def safe_name(name: str) -> str:
 
 def loosely(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").split())
+
+
+def column_names(header: list[str] | None, width: int, decisions: list[Decision]) -> list[str]:
+    if header is None:
+        return [f"column_{number}" for number in range(1, width + 1)]
+    names: dict[str, None] = {}
+    given = set(header)
+    for position, cell in enumerate(header):
+        name = safe_name(cell)
+        if not cell or name in names:
+            name = unused_name(cell or f"Unnamed: {position}", given)
+            given.add(name)
+            if cell:
+                what, why = f"Renamed to {name!r}", "An earlier column has the same name"
+                decisions.append(Decision(column=cell, what=what, why=why, is_warning=True))
+        names[name] = None
+    return list(names)

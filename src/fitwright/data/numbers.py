@@ -3,12 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from fitwright.data.cells import Parsed, Spelling, first_ambiguous, normal_form, settled, votes
+from fitwright.data.cells import (
+    Parsed,
+    Spelling,
+    chosen_way,
+    first_ambiguous,
+    normal_form,
+    settled,
+    votes,
+)
 from fitwright.errors import ColumnError
 
-# A leading zero, or more digits than a float holds, marks a code such as 007.
-CODE_PATTERN = r"^[+-]?(0\d+|\d{16,})$"
+# A leading zero, more digits than a float holds, or a country prefix marks a code.
+CODE_PATTERN = r"^([+-]?(0\d+|\d{16,})|\+\d{10,})$"
 
+MARKS = ".,"
 _PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:inf|infinity))")
 _DOTTED_THOUSAND = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _CURRENCY = re.compile(r"(?:US|R|C|A)?[$€£¥₹₩₽₺]|\b(?:USD|EUR|GBP|CHF|JPY|INR|CAD|AUD)\b")
@@ -25,14 +34,16 @@ _FORMS = tuple(_grouped(f"{mark} '\u2019\u00a0\u202f", decimal) for mark, decima
 def parse_numbers(texts: Sequence[str], column: str, preferred: Spelling) -> Parsed[float]:
     """Read a column's texts. They settle the decimal mark if they can, else `preferred` does."""
     readings = [both_readings(text) for text in texts]
-    decimal = _decimal_shown(readings) or preferred.decimal
+    wish = None if preferred.decimal is None else MARKS.index(preferred.decimal)
+    way, is_strict = chosen_way(readings, wish, "decimal" in preferred.firm)
+    decimal = None if way is None else MARKS[way]
     if decimal is None and (example := first_ambiguous(texts, readings)):
         raise ColumnError(
             column,
             f"has numbers such as {example!r}, whose mark could be a decimal or a thousands mark. "
             "Set data.decimal (--decimal) to '.' or ','.",
         )
-    return settled(texts, readings, int(decimal == ","), Spelling(decimal=decimal))
+    return settled(texts, readings, way or 0, is_strict, Spelling(decimal=decimal))
 
 
 def decimal_shown_by(columns: Sequence[Sequence[str]]) -> str | None:
@@ -46,6 +57,15 @@ def decimal_shown_by(columns: Sequence[Sequence[str]]) -> str | None:
             for pair in pairs
         ]
     )
+
+
+def are_not_amounts(texts: Sequence[str]) -> bool:
+    """Network addresses, or sums in several currencies, which must not be taken as alike."""
+    if all(
+        re.fullmatch(r"(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)(?:\.|$)){4}", text.strip()) for text in texts
+    ):
+        return bool(texts)
+    return len({sign for text in texts for sign in re.findall("[$€£¥₹₩₽₺]", text)}) > 1
 
 
 def both_readings(text: str) -> tuple[float | None, float | None]:
@@ -81,4 +101,8 @@ def _value(form: re.Pattern[str], body: str, sign: int, shift: int) -> float | N
 
 def _decimal_shown(readings: Sequence[tuple[float | None, float | None]]) -> str | None:
     point, comma = votes(readings)
-    return None if point == comma else "." if point > comma else ","
+    ambiguous = sum(None not in pair and pair[0] != pair[1] for pair in readings)
+    # One slip among many values such as 1,234 shows nothing.
+    if point == comma or (max(point, comma) == 1 and ambiguous > 10):
+        return None
+    return MARKS[comma > point]

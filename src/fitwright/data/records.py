@@ -32,9 +32,7 @@ def read_json(content: Content, name: str, options: Data) -> Table:
                 check_width(len(columns), name)
             columns[key][number] = cell
     frame = pl.DataFrame([from_values(key, cells) for key, cells in columns.items()])
-    return Table(
-        frame, Spelling(options.decimal, options.day_first), tuple(decisions), is_text=True
-    )
+    return Table(frame, Spelling.given(options), tuple(decisions), is_text=True)
 
 
 def _documents(text: str, name: str) -> list[Any]:
@@ -83,9 +81,24 @@ def _rows(document: Any, name: str) -> list[Any]:
         if all(key.isdigit() for key in document):
             return values
         if all(key.isdigit() for key in values[0]):
-            labels = dict.fromkeys(label for cells in values for label in cells)
-            return [{key: cells.get(label) for key, cells in document.items()} for label in labels]
+            return list(_turned(document).values())
+        if len(values) > 1 and all(cells.keys() == values[0].keys() for cells in values):
+            # A column has one type, and a table has more rows than columns.
+            ways = document, _turned(document)
+            rows = max(
+                ways,
+                key=lambda way: (
+                    sum(len(set(map(type, r.values()))) > 1 for r in way.values()) > 0,
+                    len(way),
+                ),
+            )
+            return [{"index": label, **cells} for label, cells in rows.items()]
     return [document]
+
+
+def _turned(columns: dict[str, Any]) -> dict[str, Any]:
+    labels = dict.fromkeys(label for cells in columns.values() for label in cells)
+    return {label: {key: cells.get(label) for key, cells in columns.items()} for label in labels}
 
 
 def _flattened(row: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -1,6 +1,7 @@
 """Find the numbers, dates and booleans in columns of text, from all their values."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,11 +11,12 @@ import numpy as np
 import polars as pl
 
 from fitwright.data import dates, numbers
-from fitwright.data.cells import GAP_WORDS, GAP_WORDS_AMONG_VALUES, Spelling
+from fitwright.data.cells import GAP_WORDS, GAP_WORDS_AMONG_VALUES, NAMES_LIKE_GAPS, Spelling
 from fitwright.data.headers import is_value
 
 # Up to this share of a column's values may be odd ones such as '12-B' among numbers.
 MOST_ODD_SHARE = 0.05
+MOST_MARKS = 5
 SAMPLE_SIZE = 200
 REPEAT_SAMPLE = 5000
 _ISO_FORMS = {
@@ -42,7 +44,7 @@ class Retyped:
 def retype(texts: pl.Series, spelling: Spelling) -> Retyped | None:
     """The column as numbers or dates, or None where it is neither."""
     sample = sample_values(texts)
-    if _mostly(numbers.both_readings, sample) and not holds_codes(texts):
+    if _mostly(numbers.both_readings, sample) and not _are_codes(texts, sample):
         found = as_numbers(texts, spelling)
     elif _mostly(dates.both_readings, [text for text in sample if not text.isdigit()], len(sample)):
         found = as_dates(texts, spelling)
@@ -50,7 +52,15 @@ def retype(texts: pl.Series, spelling: Spelling) -> Retyped | None:
         return None
     known = found.values.count()
     is_lone_slip = found.odd_rows == 1 and known >= 3
-    return found if is_lone_slip or found.odd_rows <= MOST_ODD_SHARE * known else None
+    # Such as <10 in a column of measurements.
+    are_marks = len(found.odd) <= MOST_MARKS and found.values.n_unique() > 4 * MOST_MARKS
+    # Such as C536379 among invoice numbers: too many, and too alike, to be slips.
+    shapes = Counter(
+        re.sub(r"\d", "0", text) for text in found.odd[:1000] if re.search(r"\d", text)
+    )
+    if found.values.dtype.is_numeric() and max(shapes.values(), default=0) > 2 * MOST_MARKS:
+        return None
+    return found if is_lone_slip or are_marks or found.odd_rows <= MOST_ODD_SHARE * known else None
 
 
 def as_numbers(texts: pl.Series, spelling: Spelling) -> Retyped:
@@ -68,8 +78,18 @@ def as_dates(texts: pl.Series, spelling: Spelling) -> Retyped:
     return _convert(texts, dates.parse_dates, pl.Datetime("us"), spelling)
 
 
-def holds_codes(texts: pl.Series) -> bool:
-    return bool(texts.str.strip_chars().str.contains(numbers.CODE_PATTERN).any())
+def _code_count(texts: pl.Series) -> int:
+    return int(texts.str.strip_chars().str.contains(numbers.CODE_PATTERN).sum())
+
+
+def _are_codes(texts: pl.Series, sample: list[str]) -> bool:
+    """A stray 05 among amounts makes no column of codes."""
+    if numbers.are_not_amounts(sample):
+        return True
+    if 2 * sum(text.strip(" +").isdigit() for text in sample) < len(sample):
+        return False
+    count = _code_count(texts)
+    return count > 0 and (100 * count >= texts.count() or len(set(map(len, sample))) == 1)
 
 
 def sample_values(texts: pl.Series) -> list[str]:
@@ -104,7 +124,10 @@ def typed_column(texts: pl.Series, spelling: Spelling) -> pl.Series:
     is_plain_text = not all(map(is_value, sample))
     found = None if is_plain_text else retype(texts, spelling)
     if found is not None and not found.odd:
-        return narrowest(found.values)
+        values = narrowest(found.values)
+        is_whole = values.dtype.is_numeric() and (values == values.round()).all()
+        if not (is_whole and _code_count(texts)):
+            return values
     texts = with_gaps_as_nulls(texts)
     if sample and all(text.strip().lower() in ("true", "false") for text in sample):
         distinct = texts.drop_nulls().unique()
@@ -118,7 +141,7 @@ def with_gaps_as_nulls(texts: pl.Series) -> pl.Series:
     texts = texts.str.strip_chars()
     short = (texts.str.len_bytes() <= max(map(len, GAP_WORDS))).arg_true()
     words = texts.gather(short)
-    is_gap = words.str.to_lowercase().is_in(list(GAP_WORDS))
+    is_gap = words.str.to_lowercase().is_in(list(GAP_WORDS)) & ~words.is_in(list(NAMES_LIKE_GAPS))
     if is_gap.any() and has_na_code(texts):
         is_gap &= words != "NA"
     return texts.scatter(short.filter(is_gap), None) if is_gap.any() else texts

@@ -5,7 +5,14 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from fitwright.data.addresses import file_name, is_address, is_database
+from fitwright.data.addresses import (
+    MASK,
+    file_name,
+    is_address,
+    is_database,
+    scheme,
+    without_secrets,
+)
 from fitwright.data.cells import Spelling
 from fitwright.data.examples import EXAMPLE_PREFIX, read_example
 from fitwright.data.formats import FORMATS, named_format, read_file
@@ -14,8 +21,8 @@ from fitwright.data.limits import check_frame
 from fitwright.data.stacking import stacked
 from fitwright.data.storage import Place, place_of
 from fitwright.data.table import Table
-from fitwright.errors import DataError, SettingError
-from fitwright.model.decisions import warn_of
+from fitwright.errors import DataError, SettingError, listed
+from fitwright.model.decisions import Decision, warn_of
 from fitwright.recipe.settings import Data
 
 
@@ -24,7 +31,7 @@ def open_table(source: Any, options: Data, as_text: Collection[str] = ()) -> Tab
     if isinstance(source, Table):
         return source
     if not is_address(source):
-        return Table(to_polars(source), Spelling(options.decimal, options.day_first))
+        return Table(to_polars(source), Spelling.given(options))
     table = _read(os.fspath(source), options, as_text)
     table = replace(table, frame=to_polars(table.frame))
     warn_of(table.decisions)
@@ -32,9 +39,13 @@ def open_table(source: Any, options: Data, as_text: Collection[str] = ()) -> Tab
 
 
 def _read(address: str, options: Data, as_text: Collection[str]) -> Table:
-    spelling = Spelling(options.decimal, options.day_first)
+    spelling = Spelling.given(options)
     if address.startswith(EXAMPLE_PREFIX):
         return Table(read_example(address.removeprefix(EXAMPLE_PREFIX)), spelling)
+    if scheme(address) and MASK in address.partition("?")[2]:
+        raise DataError(
+            f"{without_secrets(address)} has {MASK} for what may be secret. Give the whole address."
+        )
     if is_database(address):
         from fitwright.data.databases import read_database
 
@@ -54,7 +65,13 @@ def _read(address: str, options: Data, as_text: Collection[str]) -> Table:
     if not tables:
         raise DataError(f"No file is in or matches {place.name}. Check the path.")
     read = {file: _read_file(place, file, options, as_text) for file in tables}
-    return stacked(read, place.name, as_text)
+    table = stacked(read, place.name, as_text)
+    if others := [file_name(file) for file in files if file not in read]:
+        what, why = f"Passed over {listed(others)}", "Their names do not end as tables' do"
+        table = replace(
+            table, decisions=(*table.decisions, Decision(what=what, why=why, is_warning=True))
+        )
+    return table
 
 
 def _read_file(place: Place, file: str | None, options: Data, as_text: Collection[str]) -> Table:

@@ -21,7 +21,11 @@ def stacked(tables: Mapping[str, Table], root: str, as_text: Collection[str]) ->
     """Folders under `root` that are named like `year=2024` become columns."""
     first_name, first = next(iter(tables.items()))
     decimals = {table.spelling.decimal for table in tables.values()} - {None}
-    is_alike = len(decimals) <= 1 and len({table.is_text for table in tables.values()}) == 1
+    orders = {table.spelling.day_first for table in tables.values()} - {None}
+    is_alike = (
+        max(len(decimals), len(orders)) <= 1
+        and len({table.is_text for table in tables.values()}) == 1
+    )
     frames, partitions = [], dict[str, None]()
     for name, table in tables.items():
         frame = _with_names_of(first.frame.columns, table.frame, name, first_name)
@@ -46,7 +50,7 @@ def stacked(tables: Mapping[str, Table], root: str, as_text: Collection[str]) ->
     what, why = f"Stacked {counted(len(tables), 'file')}", "They have the same columns"
     notes = dict.fromkeys(note for table in tables.values() for note in table.decisions)
     decisions = (Decision(what=what, why=why, rows=frame.height), *notes)
-    spelling = replace(first.spelling, decimal=decimals.pop() if len(decimals) == 1 else None)
+    spelling = Spelling(next(iter(decimals), None), next(iter(orders), None), first.spelling.firm)
     is_text = any(table.is_text for table in tables.values())
     return replace(first, frame=frame, spelling=spelling, decisions=decisions, is_text=is_text)
 

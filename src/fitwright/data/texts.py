@@ -23,7 +23,10 @@ def as_utf8(content: Content, name: str, encoding: str | None) -> tuple[Content,
             return content, []
         if encoding != "utf_8":
             what, why = f"Read the file as {encoding}", "It is not UTF-8, and this fits best"
-            decisions.append(Decision(what=what, why=why, setting="data.encoding"))
+            is_guess = not encoding.startswith("utf")
+            decisions.append(
+                Decision(what=what, why=why, setting="data.encoding", is_warning=is_guess)
+            )
     try:
         return str(content, encoding).removeprefix("\ufeff").encode(), decisions
     except (LookupError, UnicodeError) as error:

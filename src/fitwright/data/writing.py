@@ -9,11 +9,11 @@ import polars as pl
 from fitwright.data.addresses import file_name, is_database, reaching, without_secrets
 from fitwright.data.formats import FORMATS, named_format
 from fitwright.data.storage import place_of
-from fitwright.errors import OutputError
+from fitwright.errors import OutputError, counted, warn
 from fitwright.recipe.settings import Destination
 
 # Text that a spreadsheet would run. Signed numbers, ranges and @handles do not match.
-_FORMULA = r"(?s)^(\s*(?:=.|[-+@].*[A-Za-z].*[(|!]))"
+_FORMULA = r"(?s)^(\s*(?:=.|[-+]\s*[A-Za-z]|[-+@].*[A-Za-z].*[(|!]))"
 _READ_ONLY = (".xlsm", ".xlsb", ".xls", ".ods")
 
 
@@ -28,8 +28,11 @@ def check_destination(destination: str | os.PathLike[str], options: Destination)
             raise OutputError(f"Name the table to write in {name}, with table= or --out-table.")
         is_taken, name = table_exists(address, options.table), f"The table {options.table!r}"
     else:
-        _format(address, options)
-        is_taken = place_of(address, options.storage_options).exists()
+        kind, place = _format(address, options), place_of(address, options.storage_options)
+        if (is_taken := place.exists()) and kind == "excel":
+            from fitwright.data.excel import check_replaceable
+
+            check_replaceable(place.read()[:], name, options.sheet)
     if is_taken and not options.overwrite:
         raise OutputError(f"{name} already exists. Choose another, or set overwrite (--overwrite).")
 
@@ -50,6 +53,16 @@ def write_table(
 
         write_delta(frame, place)
         return
+    for column in frame if kind in ("csv", "excel") else ():
+        if (
+            column.dtype.is_nested()
+            or column.dtype == pl.Binary
+            or (column.dtype == pl.Duration and kind == "csv")
+        ):
+            raise OutputError(
+                f"The column {column.name!r} holds {column.dtype}, which {kind} files cannot. "
+                "Convert it, or write .parquet."
+            )
     ending, compression = named_format(file_name(address))
     with place.writing() as file, reaching(address, {}, "write", OutputError):
         # Polars writes to a file's descriptor, and would pass a compressing wrapper by.
@@ -90,5 +103,11 @@ def _inert(frame: pl.DataFrame) -> pl.DataFrame:
     """An apostrophe before a formula makes spreadsheets show it as text."""
     names = pl.Series(frame.columns, dtype=pl.String).str.replace(_FORMULA, "'$1")
     texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
-    safe = frame.with_columns(texts.str.replace(_FORMULA, "'$1"))
+    count = sum(frame.select(texts.str.contains(_FORMULA).sum()).to_numpy().ravel().tolist())
+    if count:
+        warn(
+            f"Put an apostrophe before {counted(count, 'text')} that a spreadsheet would run as a "
+            "formula. To keep them as they are, write .parquet, .xlsx or .jsonl."
+        )
+    safe = frame.with_columns(texts.str.replace(_FORMULA, "'$1")) if count else frame
     return safe.rename(dict(zip(frame.columns, names, strict=True)))

@@ -50,7 +50,8 @@ class Encoding:
                     "name": column.name,
                     "kind": column.kind,
                     "has_odd_values": column.has_odd_values,
-                    **vars(column.spelling.otherwise(spelling)),
+                    "decimal": column.spelling.otherwise(spelling).decimal,
+                    "day_first": column.spelling.otherwise(spelling).day_first,
                     **ENCODERS[str(column.kind)].fit(column),
                 }
                 for column in columns

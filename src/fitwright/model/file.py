@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fitwright.errors import ModelFileError
+from fitwright.errors import ModelFileError, OutputError
 from fitwright.model.atomic import replacing
 from fitwright.model.protocol import Storable
 
@@ -39,6 +39,9 @@ M = TypeVar("M", bound=Storable)
 
 
 def save_model(model: Storable, path: str | os.PathLike[str]) -> None:
+    file = Path(path).expanduser()
+    if file.is_file() and file.stat().st_size and file.suffix != ".fw" and not _is_model(file):
+        raise OutputError(f"{file} already exists, and is not a model. Choose another name.")
     parts: dict[str, bytes] = {}
     manifest = {
         "format": FORMAT,
@@ -90,6 +93,10 @@ def stored_bytes(value: Any) -> int:
     if isinstance(value, dict):
         return stored_bytes(list(value.values()))
     return sum(map(stored_bytes, value)) if isinstance(value, list | tuple) else 0
+
+
+def _is_model(file: Path) -> bool:
+    return zipfile.is_zipfile(file) and zipfile.Path(file, MANIFEST).exists()
 
 
 def _pack(value: Any, parts: dict[str, bytes]) -> Any:

@@ -35,7 +35,10 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
     except OSError as error:
         raise SettingError(f"Cannot read the recipe {path}: {error.strerror}.") from None
     except yaml.YAMLError as error:
-        raise SettingError(f"The recipe {path} is not valid YAML: {error}") from None
+        # The line is not quoted, as it may hold a key.
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "not text")
+        place = f", line {mark.line + 1}," if mark else ""
+        raise SettingError(f"The recipe {path}{place} is not valid YAML: {problem}.") from None
     if not isinstance(values, dict):
         raise SettingError(f"The recipe {path} holds no settings. Start with 'target: COLUMN'.")
     if (found := values.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:

@@ -10,6 +10,13 @@ from fitwright.errors import SettingError, suggestion
 Names = Annotated[
     list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)
 ]
+# What other libraries call our settings.
+_USUAL_NAMES = {
+    "sep": "separator",
+    "delimiter": "separator",
+    "time_limit": "time_budget",
+    "label": "target",
+}
 
 
 class Group(BaseModel):
@@ -69,7 +76,14 @@ def _explain(root: type[Group], fault: Any) -> str:
         return f"The setting {path!r} is required."
     if fault["type"] == "extra_forbidden":
         known = setting_paths(root)
-        moved = [other for other in known if other.endswith(f".{place[-1]}")]
-        return f"There is no setting {path!r}. {suggestion(path, moved or known)}"
-    shown = "that" if "storage_options" in place else repr(fault["input"])
+        ours = _USUAL_NAMES.get(place[-1], place[-1])
+        moved = [other for other in known if f".{other}".endswith(f".{ours}")]
+        return f"There is no setting {path!r}. {suggestion(moved[0] if moved else path, known)}"
+    shown = repr(fault["input"])
+    if (
+        "storage_options" in place
+        or "://" in shown
+        or not isinstance(fault["input"], str | float | int)
+    ):
+        shown = "that"  # it may hold a password
     return f"The setting {path!r} cannot be {shown}. {fault['msg']}."

@@ -1,15 +1,23 @@
 """The recipe. Python keywords, flags and `recipe.yaml` all fill these groups."""
 
+import re
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, StrictBool
 
 from fitwright.recipe.cleaning import Cleaning
 from fitwright.recipe.group import Group, Names, checked, with_changes
 
 Kind = Literal["number", "category", "boolean", "date", "text", "identifier"]
 Task = Literal["classification", "regression"]
+
+
+def _one_character(separator: Any) -> Any:
+    separator = "\t" if separator in ("\\t", "tab") else separator
+    if isinstance(separator, str) and not re.fullmatch(r"[\t !#-~]", separator):
+        raise ValueError("it must be one ASCII character, or 'tab'")
+    return separator
 
 
 class Storage(Group):
@@ -41,14 +49,17 @@ class Data(Storage):
     query: str | None = Field(
         default=None, description="SQL that gives the rows, in place of a table."
     )
-    header: bool | None = Field(
+    skip_rows: int | None = Field(
+        default=None, ge=0, le=250, description="Lines above the table. Default: detected."
+    )
+    header: StrictBool | None = Field(
         default=None, description="Whether the first row has names. Default: detected."
     )
     encoding: str | None = Field(
         default=None, description="A text file's encoding. Default: detected."
     )
-    separator: str | None = Field(
-        default=None, pattern=r"^[\t !#-~]$", description="The field separator. Default: detected."
+    separator: Annotated[str | None, BeforeValidator(_one_character)] = Field(
+        default=None, description="The field separator. Default: detected."
     )
     decimal: Literal[".", ","] | None = Field(
         default=None, description="The decimal mark, where values such as 1,234 leave it open."
@@ -85,6 +96,9 @@ class Validation(Group):
         ge=0,
         le=0.9,
         description="The share of rows held out to test the model. Default: 0.2 here, 0 in Python.",
+    )
+    group_copies: bool = Field(
+        default=True, description="Keep copies of a row in one fold, and on one side of the test."
     )
 
 
@@ -125,6 +139,9 @@ class Search(Group):
     members: list[Member] | None = Field(
         default=None,
         description="Fit exactly this blend, with no search. A finished run fills it in.",
+    )
+    members_rows: int | None = Field(
+        default=None, ge=10, description="The size of the sample that the members are fitted to."
     )
     intercept: float = Field(
         default=0.0,

@@ -38,11 +38,12 @@ class Candidate:
         return int(4 * sum(made) + LEARNERS[self.learner].BYTES_A_CELL * widest + 80 * width)
 
 
+# It scores the rows that it was fitted to, so target means would hand each row its own label.
 _LINEAR_START = Candidate(
     "linear start",
     "linear",
     {"rounds": 1, "first_penalty": 3.0},
-    ("large_category_means", "squash"),
+    ("squash",),
 )
 
 

@@ -51,6 +51,9 @@ class Folds:
         if wanted is not None:
             return cls(rows, min(wanted, rows), rows)
         count = min(rows, 8 if rows < 1500 else 5)
+        if is_classification and width == 1:
+            # Folds that lack the rare class would bias the pooled score.
+            count = max(2, min(count, int(np.bincount(y).min())))
         block = max(ENOUGH_ROWS, min(rows // 25, 100_000))
         if is_classification and width == 1:
             block = max(block, ENOUGH_OF_A_CLASS * rows // max(1, int(np.bincount(y).min())))

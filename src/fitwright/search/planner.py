@@ -13,6 +13,7 @@ Each stage is planned from the fit times that were measured in those before it.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from fitwright.compute.clock import Clock
 from fitwright.compute.executor import Executor
@@ -71,7 +72,7 @@ class Search:
         self.trials: list[Trial] = []
         self.standing = Standing(1, {}, 0.0, math.inf)
         self.stage = "Starting"
-        self.has_converged = False
+        self.ending: Literal["time", "trials", "nothing to gain"] = "time"
 
     def run(self) -> list[Part]:
         self._screen()
@@ -99,7 +100,7 @@ class Search:
         if rows := self._screening_rows(cells_a_row, allowance):
             # These fits only rank the candidates, so most of the time is kept for the winners.
             rows, allowance, screen_share = rows // 2, allowance / 2, SCREEN_SHARE / 2
-        for candidate in self.plan.portfolio[: self.plan.most_trials - len(self.trials)]:
+        for candidate in self.plan.portfolio[: self._trials_left()]:
             self._add(replace(candidate, max_rows=rows), allowance)
         keep = max(0.0, self.clock.left() * (1 - screen_share) - 1) if self.is_timed else 0.0
         self.runner.advance(self.trials, 1, keep)
@@ -111,9 +112,11 @@ class Search:
         self._judge(self.trials, 1)
 
     def _screening_rows(self, cells_a_row: int, allowance: float) -> int | None:
-        if not (self.is_timed and self.plan.probe and self.folds.rows * cells_a_row > PROBED_CELLS):
+        if not (self.is_timed and self.folds.rows * cells_a_row > PROBED_CELLS):
             return None
         rows = max(1000, PROBED_CELLS // cells_a_row)
+        if self.plan.probe is None or self._trials_left() < 2:
+            return None
         probe = self._add(replace(self.plan.probe, max_rows=rows), allowance)
         self.runner.advance([probe], 1, 0.0)
         if not probe.fits:
@@ -132,7 +135,7 @@ class Search:
             if (before.weights[trial] >= GROWN_WEIGHT or (trial.is_sampled and rank < self.slots))
             and self._grown(trial, 2) is not None
         ]
-        if not self.is_timed or not heavy or len(self.trials) >= self.plan.most_trials:
+        if not self.is_timed or not heavy or not self._trials_left():
             return False
         self.stage = "Growing the best"
         folds = max(depth, self._least_folds())
@@ -142,7 +145,7 @@ class Search:
         seconds = 0.9 * (self.clock.left() * self.slots - others)
         longest = 0.9 * self.clock.left() / (1 + (folds > 1) + 1.3 * is_final_due)
         grown = []
-        for trial in heavy:
+        for trial in heavy[: self._trials_left()]:
             share = before.weights[trial] / sum(before.weights[other] for other in heavy)
             allowance = longest if fits == 1 else min(longest, seconds * share / fits)
             factor = min(allowance / trial.fold_seconds(), math.inf if trial.is_sampled else 4)
@@ -180,7 +183,7 @@ class Search:
             members = self.standing.members
             keep = final.final_seconds(self.standing, self.slots)
             room = self.clock.left() - keep
-            if self._seconds_to(members, depth + 1) > room or not members:
+            if self._seconds_to(members, depth + 1) > room:
                 return
             trials = list(members)
             others = [trial for trial in self.standing.weights if trial not in members]
@@ -205,7 +208,10 @@ class Search:
             keep = 1.2 * final.final_seconds(before, self.slots)
             wave = self._next_wave(self.clock.left() - keep)
             if not wave:
-                self.has_converged = len(self.trials) >= self.plan.most_trials
+                if not self._trials_left() and all(t.fits or t.failure for t in self.trials):
+                    self.ending = "trials"
+                elif tuning.propose(before, 0, 0) is None:
+                    self.ending = "nothing to gain"
                 return
             self.stage = "Tuning"
             self.runner.advance(wave, depth, keep)
@@ -213,7 +219,7 @@ class Search:
             has_gained = self.standing.loss < before.loss * (1 - WAVE_GAIN)
             idle_waves = 0 if has_gained else idle_waves + 1
             if idle_waves == WAVES_OF_PATIENCE:
-                self.has_converged = True
+                self.ending = "nothing to gain"
                 return
 
     def _next_wave(self, room: float) -> list[Trial]:
@@ -226,7 +232,7 @@ class Search:
             if untried:
                 trial, candidate = untried.pop(0), None
                 allowance = trial.allowance
-            elif len(self.trials) < self.plan.most_trials:
+            elif self._trials_left():
                 seed = self.problem.seed + attempt
                 if not (proposal := tuning.propose(self.standing, len(self.trials) + 1, seed)):
                     break
@@ -242,6 +248,9 @@ class Search:
             if len(wave) == size:
                 break
         return wave
+
+    def _trials_left(self) -> int:
+        return max(0, self.plan.most_trials - len(self.trials))
 
     def _least_folds(self) -> int:
         enough = math.ceil(LEAST_ROWS / self.folds.rows_in(1))

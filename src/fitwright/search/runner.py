@@ -13,6 +13,9 @@ TICK_SECONDS = 0.1
 # A fit's deadline comes this long before ours, for its result to reach us.
 RETURN_SECONDS = 0.1
 LEAST_ALLOWANCE = 0.1
+# A fit is stuck once it has taken this many times its plan, and this long to start.
+STUCK_MULTIPLE = 4
+STUCK_SECONDS = 5
 
 
 class Runner:
@@ -23,6 +26,7 @@ class Runner:
     ) -> None:
         self.problem, self.executor, self.clock, self.on_tick = problem, executor, clock, on_tick
         self.has_result = False
+        self._overdue_at: dict[tuple[Trial, int | None], float] = {}
 
     def is_over(self) -> bool:
         """Until there is one result, only Ctrl-C ends the run."""
@@ -80,15 +84,29 @@ class Runner:
 
     def _submit(self, executor: Executor, trial: Trial, job: Job) -> None:
         trial.running.add(job.fold)
+        planned = max(trial.allowance, trial.fold_seconds() if 0 in trial.fits else 0)
+        self._overdue_at[trial, job.fold] = (
+            self.clock.elapsed() + STUCK_MULTIPLE * planned + STUCK_SECONDS
+        )
         executor.submit((trial, job.fold), run_fit, self.problem, job, executor.threads)
 
     def _collect(self, executor: Executor) -> None:
         for finished in executor.collect(max(0.001, min(TICK_SECONDS, abs(self.clock.left())))):
             trial, fold = finished.ticket
             trial.running.discard(fold)
+            del self._overdue_at[trial, fold]
             if finished.failure is None:
                 trial.fits[fold] = finished.value
                 self.has_result = True
             else:
                 trial.failure = finished.failure
+        self._stop_stuck_fits()
         self.on_tick()
+
+    def _stop_stuck_fits(self) -> None:
+        for (trial, fold), moment in list(self._overdue_at.items()):
+            if self.has_result and self.clock.elapsed() > moment:
+                self.executor.cancel((trial, fold))
+                del self._overdue_at[trial, fold]
+                trial.running.discard(fold)
+                trial.failure = "Stopped, as it ran far past the time that was planned for it"

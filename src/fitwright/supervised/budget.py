@@ -12,7 +12,6 @@ BUDGETS = {10_000: 10, 1_000_000: 30, 10_000_000: 60, 100_000_000: 120, math.inf
 CELLS_A_SECOND = 2_500_000
 LEAST_ROWS = 2000
 LEAST_MEMORY = 50_000_000
-TRIALS_A_SECOND = 2
 
 
 def choose_budget(search: Search, rows: int, columns: int) -> tuple[float, list[Decision]]:
@@ -28,9 +27,9 @@ def choose_budget(search: Search, rows: int, columns: int) -> tuple[float, list[
     return seconds, [Decision(what=what, why=why, setting="search.time_budget")]
 
 
-def most_trials(search: Search, budget: float) -> int:
+def most_trials(search: Search, budget: float, slots: int) -> int:
     """A cap that only tiny tables reach. It ends their runs at a point that no clock decides."""
-    return search.trials or max(4, int(TRIALS_A_SECOND * budget))
+    return search.trials or max(4, int(max(2, slots) * budget))
 
 
 def choose_rows(
@@ -43,8 +42,9 @@ def choose_rows(
         )
     by_memory = max(LEAST_ROWS, memory // 4 // (4 * features + 40))
     limits = {f"No more fit in the {memory / 1e9:.2f} GB of memory that are free": float(by_memory)}
-    if search.max_rows is not None:
-        limits["The settings say so"] = search.max_rows
+    asked = (search.members and search.members_rows) or search.max_rows
+    if asked:
+        limits["The settings say so"] = asked
     else:
         by_time = max(LEAST_ROWS, CELLS_A_SECOND * budget / max(10, features))
         limits[f"More would not fit in {budget:g} seconds"] = by_time
@@ -52,7 +52,7 @@ def choose_rows(
     if limits[why] >= rows:
         return rows, []
     kept = int(limits[why])
-    what, is_asked = f"Learned from a sample of {kept:,} of {rows:,} rows", kept == search.max_rows
+    what, is_asked = f"Learned from a sample of {kept:,} of {rows:,} rows", kept == asked
     setting = "search.max_rows"
     return kept, [
         Decision(what=what, why=why, rows=rows - kept, setting=setting, is_warning=not is_asked)

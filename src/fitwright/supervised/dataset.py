@@ -7,12 +7,11 @@ import numpy as np
 import polars as pl
 
 from fitwright.compute.shared import SharedArray
-from fitwright.data.duplicates import is_repeat
 from fitwright.data.kinds import Column, decide_kinds
 from fitwright.data.names import find_column
 from fitwright.data.table import Table
-from fitwright.errors import DataError, counted
-from fitwright.features.cleaning.rules import as_decisions, duplicates_change, gap_count, with_rules
+from fitwright.errors import DataError
+from fitwright.features.cleaning.rules import gap_count, with_rules
 from fitwright.features.encoding import Encoding
 from fitwright.features.notes import column_notes
 from fitwright.measures.arrays import Array
@@ -21,8 +20,9 @@ from fitwright.measures.objectives import Absolute, Logistic, Objective, Softmax
 from fitwright.model.decisions import Decision
 from fitwright.recipe.settings import Recipe, Task
 from fitwright.search.fitting import Problem
-from fitwright.search.folds import Folds, even_order
+from fitwright.search.folds import Folds
 from fitwright.supervised.screening import relations_and_leaks
+from fitwright.supervised.split import split
 from fitwright.supervised.target import Target, decide_target
 
 BLOCK_CELLS = 4_000_000
@@ -46,29 +46,20 @@ class Dataset:
         name = find_column(recipe.target, frame.columns)
         if not frame.height:
             raise DataError("The table has a header and no rows.")
-        target, values, decisions = decide_target(
-            frame.get_column(name), _task(recipe), table.full_spelling, table.is_text
-        )
-        is_used = ~np.isnan(values)
-        if recipe.cleaning.drop_duplicates:
-            is_copy = is_repeat(frame).to_numpy() & is_used
-            decisions += as_decisions(None, [duplicates_change(int(is_copy.sum()))])
-            is_used &= ~is_copy
-        labelled = np.flatnonzero(is_used)
-        order = labelled[even_order(values[labelled], target.is_classification, recipe.seed)]
-        share = recipe.validation.test_share
-        kept = max(len(order) - round(share * len(order)), len(target.classes), 2)
-        if kept < len(order):
-            what = f"Held out {counted(len(order) - kept, 'row')} to test the finished model"
-            why = f"The test share is {share:.0%}, spread evenly over the target's values"
-            setting = "validation.test_share"
-            decisions.append(Decision(what=what, why=why, rows=len(order) - kept, setting=setting))
         columns = _columns(table, name, recipe)
+        is_labels = name in [find_column(text, frame.columns) for text in recipe.columns.texts]
+        target, values, decisions = decide_target(
+            frame.get_column(name),
+            _task(recipe) or ("classification" if is_labels else None),
+            table.full_spelling,
+            table.is_text and not is_labels,
+        )
         decisions += [decision for column in columns for decision in column.decisions]
         if not any(column.is_used for column in columns):
             causes = "".join(f"\n  {note}" for column in columns for note in column.decisions)
             raise DataError(f"Beside the target {name!r}, no column is left to learn from.{causes}")
-        return cls(table, target, values, columns, order[:kept], np.sort(order[kept:]), decisions)
+        rows, test_rows, notes = split(columns, target, values, recipe)
+        return cls(table, target, values, columns, rows, test_rows, decisions + notes)
 
     @property
     def used(self) -> list[Column]:

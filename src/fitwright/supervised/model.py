@@ -1,6 +1,8 @@
 """A trained classifier or regressor: from raw rows to answers."""
 
 import json
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -9,11 +11,13 @@ import polars as pl
 
 from fitwright.compute.threads import map_blocks
 from fitwright.data.addresses import is_address
+from fitwright.data.cells import Spelling
+from fitwright.data.debris import EMPTY_ROW
 from fitwright.data.frames import Cells, select_cells
 from fitwright.data.names import find_positions
 from fitwright.data.sources import open_table
 from fitwright.data.table import Table
-from fitwright.errors import DataError, SettingError
+from fitwright.errors import DataError, SettingError, warn
 from fitwright.features.encoding import NO_SPELLING, Encoding
 from fitwright.learners.contract import Predictor
 from fitwright.learners.registry import LEARNERS
@@ -98,7 +102,10 @@ class SupervisedModel:
         spelling, is_usual = NO_SPELLING, True
         if is_address(rows) or isinstance(rows, Table):
             table = self.open(rows)
-            is_usual = not table.is_text or table.usual_decimal == self._state["usual_decimal"]
+            for note in () if is_quiet else table.decisions:
+                if EMPTY_ROW in note.what:
+                    warn(f"{note.what}. Such rows get no prediction, so later ones move up.")
+            is_usual = self._is_usual(table)
             rows, spelling = table.frame, table.spelling if is_usual else table.full_spelling
         cells = self._cells(rows)
         step = max(1, BLOCK_CELLS // len(self._encoding.features))
@@ -124,10 +131,36 @@ class SupervisedModel:
         return pl.DataFrame({"prediction": labels, **dict(zip(names, predicted.T, strict=True))})
 
     def open(self, source: Any, options: Data | None = None, keep: tuple[str, ...] = ()) -> Table:
-        """A table in which labels, codes and the columns in `keep` stay as a file spells them."""
-        codes = [name for name, kind in self.columns.items() if kind in ("category", "text")]
-        labels = [self.target.name] if any(isinstance(c, str) for c in self.target.classes) else []
-        return open_table(source, options or Data(), [*codes, *labels, *self.identifiers, *keep])
+        """A table in which labels, codes and the columns in `keep` stay as a file spells them.
+
+        So do numbers that had a decimal comma in training, for which 5.000 is not five.
+        """
+        options = options or Data()
+        texts = [
+            column["name"]
+            for column in self._state["encoding"]
+            if column["kind"] in ("category", "text") or column["decimal"] == ","
+        ]
+        if self.target.decimal == "," or any(isinstance(c, str) for c in self.target.classes):
+            texts.append(self.target.name)
+        texts += [*self.identifiers, *keep]
+        if self.recipe.data.sheet and not options.sheet:
+            with suppress(DataError):  # this workbook may have no such sheet
+                return open_table(
+                    source, options.model_copy(update={"sheet": self.recipe.data.sheet}), texts
+                )
+        return open_table(source, options, texts)
+
+    def with_trained_spelling(self, table: Table) -> Table:
+        """The table, with what it leaves open read as in training."""
+        spelling = table.spelling
+        for column in self._state["encoding"]:
+            decimal = column["decimal"] if self._is_usual(table) else None
+            spelling = spelling.otherwise(Spelling(decimal, column["day_first"]))
+        return replace(table, spelling=spelling)
+
+    def _is_usual(self, table: Table) -> bool:
+        return not table.is_text or table.usual_decimal == self._state["usual_decimal"]
 
     def refit_recipe(self, names: list[str]) -> Recipe:
         """The recipe that fits this blend, on the same columns, to a table with these `names`."""
@@ -154,6 +187,7 @@ class SupervisedModel:
                 "columns.kinds": {name: kind for name, kind in kinds.items() if kind},
                 "validation.test_share": 0.0,
                 "search.max_rows": None,
+                "search.members_rows": None,
                 "search.members": members,
             }
         )

@@ -41,6 +41,12 @@ def portfolio(problem: Problem) -> list[Candidate]:
         replace(after_linear, after_linear=True),
         Candidate("Extra trees", "forest", {}, (*means, "pairs")),
         Candidate("Linear on ramps", "linear", {}, ramps, log_target=logs),
+        Candidate(
+            "Network of one layer",
+            "network",
+            {"steps": steps // 3, "layers": 1, "units": 128, "rate": 0.004, "dropout": 0.3},
+            ramps,
+        ),
         lightgbm("LightGBM random splits", (*means, "pairs"), random_splits=True, rate=0.07),
         lightgbm("LightGBM shallow", means, leaves=4, rate=0.1),
     ]

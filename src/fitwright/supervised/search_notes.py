@@ -66,10 +66,10 @@ def _ending(search: Search) -> Decision:
     what, setting = f"Stopped after {counted(tried, 'candidate')}", "search.time_budget"
     if search.clock.interrupted:
         return Decision(what=what, why="Ctrl-C was pressed", is_warning=True)
-    if len(search.trials) >= search.plan.most_trials:
+    if search.ending == "trials":
         return Decision(what=what, why="That is the limit on trials", setting="search.trials")
-    if search.has_converged:
-        return Decision(what=what, why="Tuning gained nothing more", setting=setting)
+    if search.ending == "nothing to gain":
+        return Decision(what=what, why="Tuning has nothing more to gain", setting=setting)
     return Decision(what=what, why="No more fit in the time budget", setting=setting)
 
 
@@ -83,13 +83,17 @@ def _blend(search: Search, parts: Sequence[Part]) -> Decision:
 
 
 def _samples(parts: Sequence[Part]) -> list[Decision]:
-    return [
-        Decision(
-            what=f"Fitted {part.trial.candidate.name!r} to a sample of the rows",
-            why="The time or the memory for one fit allowed no more",
-            rows=part.trial.candidate.max_rows,
-            setting="search.time_budget",
-        )
-        for part in parts
-        if part.trial.is_sampled
-    ]
+    """The members that saw only some of the rows, or were stopped early."""
+    notes = []
+    for part in parts:
+        trial, folds = part.trial, part.trial.folds
+        seen = folds.rows if len(part.rounds) > 1 else folds.training_rows(next(iter(part.rounds)))
+        seen = min(seen, trial.candidate.max_rows or seen)
+        if seen < folds.rows:
+            what = f"Fitted {trial.candidate.name!r} to {seen:,} of {folds.rows:,} rows"
+            why = "More would not fit in the time or the memory, or would gain too little"
+            notes.append(Decision(what=what, why=why, rows=seen, setting="search.time_budget"))
+    if all(part.trial.fits[fold].was_cut_short for part in parts for fold in part.rounds):
+        what, why = "Kept fits that were stopped before their end", "The time ran out"
+        notes.append(Decision(what=what, why=why, setting="search.time_budget", is_warning=True))
+    return notes

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from fitwright.data.cells import BOOLEAN_WORDS, Spelling, category_key
+from fitwright.data.headers import is_gap_word
 from fitwright.data.kinds import simple_values
 from fitwright.data.names import find_column
 from fitwright.data.numbers import both_readings
@@ -55,7 +56,8 @@ class Target:
         cells = _without_gaps(cells)
         distinct = cells.drop_nulls().unique(maintain_order=True)
         positions = [self._position(label) for label in distinct]
-        if unknown := [label for label, at in zip(distinct, positions, strict=True) if at is None]:
+        strange = (label for label, at in zip(distinct, positions, strict=True) if at is None)
+        if unknown := [label for label in strange if not is_gap_word(str(label))]:
             raise ColumnError(
                 self.name,
                 f"has labels that the model was not trained on: {listed(unknown)}. It knows "
@@ -121,6 +123,10 @@ def decide_target(
                 raise ColumnError(name, f"{problem} Correct them, or set task to classification.")
         target = Target(name, task, [], decimal)
     else:
+        if found:  # among numbers, marks such as ? are gaps
+            cells = cells.set(
+                found.values.is_null() & ~cells.is_in(found.odd).fill_null(False), None
+            )
         if is_text_file and found and not found.odd:
             cells = narrowest(found.values)
         target = Target(name, task, _classes(cells, decisions), decimal)

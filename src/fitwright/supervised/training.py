@@ -97,7 +97,7 @@ def train(
         "target": target.name,
         "task": target.task,
         "metric": metric,
-        "search.max_rows": rows if sampling else None,
+        "search.members_rows": rows if sampling else None,
         "search.members": [part.as_recipe() for part in found.parts],
         "search.intercept": found.intercept,
     }
@@ -141,7 +141,9 @@ class _Run:
             portfolio=[c for c in portfolio.portfolio(self.problem) if c.learner in learners],
             starter=portfolio.STARTER if portfolio.STARTER.learner in learners else None,
             probe=portfolio.PROBE if portfolio.PROBE.learner in learners else None,
-            most_trials=budget.most_trials(self.recipe.search, self.clock.budget),
+            most_trials=budget.most_trials(
+                self.recipe.search, self.clock.budget, self.executor.slots
+            ),
             fit_bytes=self.allocation.fit_bytes,
             needs_all_folds=self.recipe.validation.folds is not None,
         )

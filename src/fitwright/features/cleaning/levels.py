@@ -20,7 +20,7 @@ def fit(values: pl.Series, rule: Rule) -> State:
     state: State = {
         "blanks": rule.blanks,
         "trim": rule.trim,
-        "merge_case": rule.merge_case,
+        "merge_case": rule.merge_case and not _case_is_meaning(values),
         # Beside other short codes, NA is Namibia or North America.
         "keeps_na": values.dtype == pl.String and has_na_code(values),
         "fill": "",
@@ -79,6 +79,17 @@ def _own_key(state: State, cell: Any) -> str:
         return usual
     text = _shown(state, cell)
     return text.casefold() if state["merge_case"] else text
+
+
+def _case_is_meaning(values: pl.Series) -> bool:
+    """As in the genotypes AA, Aa and aa, or in an alphabet."""
+    if values.dtype != pl.String or (values.head(1000).str.len_chars() > 4).any():
+        return False
+    texts = set(values.drop_nulls().unique())
+    letters = sum(len(text) == 1 and text.islower() and text.upper() in texts for text in texts)
+    return letters >= 10 or any(
+        text[:1].isupper() and text[1:] == text[:1].lower() for text in texts
+    )
 
 
 def _shown(state: State, text: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from fitwright.data.cells import BOOLEAN_WORDS
 from fitwright.data.frames import is_gap
 from fitwright.data.kinds import Column
+from fitwright.data.measurements import without_unit
 from fitwright.data.numbers import parse_numbers
 from fitwright.features.cleaning import numbers
 from fitwright.features.columns.contract import Reading
@@ -30,7 +31,13 @@ def fit(column: Column) -> State:
     size = max(abs(low - origin), abs(high - origin))
     unit = 1.0 if size == 0 or 1e-12 < size < 1e15 else size
     features = [column.name, *[f"{column.name} (was missing)"] * cleaning.get("flag", False)]
-    return {"features": features, "cleaning": cleaning, "origin": origin, "unit": unit}
+    return {
+        "features": features,
+        "cleaning": cleaning,
+        "suffix": column.unit,
+        "origin": origin,
+        "unit": unit,
+    }
 
 
 def apply(state: State, cells: list[Any] | Array, reading: Reading) -> Array | list[Any]:
@@ -38,6 +45,10 @@ def apply(state: State, cells: list[Any] | Array, reading: Reading) -> Array | l
     if isinstance(cells, list):
         if origin == 0 and unit == 1 and not cleaning and all(_is_ordinary(cell) for cell in cells):
             return cells
+        if suffix := state["suffix"]:
+            cells = [
+                without_unit(cell, suffix) if isinstance(cell, str) else cell for cell in cells
+            ]
         cells = np.array(_floats(cells, state["name"], reading), dtype=np.float64)
     values = numbers.apply(cleaning, cells) if cleaning else cells.astype(np.float64, copy=False)
     with np.errstate(over="ignore"):
