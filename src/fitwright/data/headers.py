@@ -73,7 +73,9 @@ def _joined(above: list[str], names: list[str]) -> list[str]:
     """Where names are absent or repeated, a row of group names above completes them."""
     if len(above) != len(names) or filled(above) < 2 or len(set(names) - {""}) == len(names):
         return names
-    groups = itertools.accumulate((cell.strip() for cell in above), lambda left, cell: cell or left)
+    groups = [cell.strip() for cell in above]
+    for at in range(1, len(groups)):
+        groups[at] = groups[at] or groups[at - 1]
     return [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
 
 

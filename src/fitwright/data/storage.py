@@ -15,6 +15,7 @@ from fitwright.errors import DataError, OutputError, suggestion
 from fitwright.model.atomic import replacing
 
 WEB_SECONDS = 60
+AZURE_SCOPE = "https://storage.azure.com/.default"
 DELTA_LOG = "_delta_log"
 
 
@@ -105,10 +106,15 @@ class _Cloud(Place):
     def __init__(self, address: str, options: Mapping[str, Any]) -> None:
         super().__init__(address, options)
         needed(CLOUDS[scheme(address)], "cloud")
-        import fsspec
+        import fsspec.asyn
 
         with reaching(address, options, "reach"):
             self.system, self.path = fsspec.url_to_fs(address, skip_instance_cache=True, **options)
+            # Azure's client would retry a wrong secret for over a minute.
+            if getattr(self.system, "client_secret", None) and hasattr(
+                self.system.credential, "get_token"
+            ):
+                fsspec.asyn.sync(self.system.loop, self.system.credential.get_token, AZURE_SCOPE)
 
     def exists(self) -> bool:
         with reaching(self.address, self.options, "reach"):
