@@ -40,8 +40,10 @@ PROBE_MULTIPLE = 5
 LEAST_ROWS = 2500
 GROWN_WEIGHT = 0.2
 WAVE = 4
+# A wave must gain this share of the loss, and more log likelihood than luck would.
 WAVE_GAIN = 1e-3
-WAVES_OF_PATIENCE = 3
+WAVE_NATS = 3.5
+WAVES_OF_PATIENCE = 4
 
 
 @dataclass(frozen=True)
@@ -210,17 +212,27 @@ class Search:
             if not wave:
                 if not self._trials_left() and all(t.fits or t.failure for t in self.trials):
                     self.ending = "trials"
-                elif tuning.propose(before, 0, 0) is None:
+                elif tuning.propose(before, self.trials, 0) is None:
                     self.ending = "nothing to gain"
                 return
             self.stage = "Tuning"
             self.runner.advance(wave, depth, keep)
             self._judge([*before.weights, *wave], depth)
-            has_gained = self.standing.loss < before.loss * (1 - WAVE_GAIN)
+            has_gained = self._is_clear_gain(before)
+            if not has_gained:
+                # Lucky newcomers would crowd out unlike members. The portfolio's own may stay.
+                fixed = [trial for trial in wave if not tuning.is_tuned(trial.candidate)]
+                self._judge([*before.weights, *fixed], depth)
             idle_waves = 0 if has_gained else idle_waves + 1
             if idle_waves == WAVES_OF_PATIENCE:
                 self.ending = "nothing to gain"
                 return
+
+    def _is_clear_gain(self, before: Standing) -> bool:
+        gain = before.loss - self.standing.loss
+        scale = 1 if self.problem.objective.is_classification else 2 * before.loss
+        nats = gain * self.folds.rows_in(before.depth) / max(scale, 1e-30)
+        return gain > WAVE_GAIN * before.loss and nats > WAVE_NATS
 
     def _next_wave(self, room: float) -> list[Trial]:
         """The portfolio's untried candidates first, then new ones."""
@@ -234,7 +246,7 @@ class Search:
                 allowance = trial.allowance
             elif self._trials_left():
                 seed = self.problem.seed + attempt
-                if not (proposal := tuning.propose(self.standing, len(self.trials) + 1, seed)):
+                if not (proposal := tuning.propose(self.standing, self.trials, seed)):
                     break
                 trial, candidate = proposal
                 allowance = max(LEAST_ALLOWANCE, 1.5 * trial.fold_seconds())

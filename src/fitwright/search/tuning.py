@@ -1,6 +1,7 @@
 """New candidates near those that the blend already leans on."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,14 +16,17 @@ from fitwright.search.trial import Trial
 STEP = 0.25
 
 
-def propose(standing: Standing, number: int, seed: int) -> tuple[Trial, Candidate] | None:
+def propose(
+    standing: Standing, tried: Sequence[Trial], seed: int
+) -> tuple[Trial, Candidate] | None:
     """A parent, drawn by weight, and its child with some settings moved."""
     parents = [trial for trial in standing.members if LEARNERS[trial.candidate.learner].RANGES]
     if not parents:
         return None
+    number = len(tried) + 1
     random = np.random.default_rng([seed, number])
     # Each family gets its turn, as unlike members gain more than many of one kind.
-    kin = Counter(family(trial.candidate) for trial in standing.weights)
+    kin = Counter(family(trial.candidate) for trial in tried)
     weights = np.array([standing.weights[t] / kin[family(t.candidate)] ** 2 for t in parents])
     parent = parents[random.choice(len(parents), p=weights / weights.sum())]
     learner, settings = LEARNERS[parent.candidate.learner], parent.settled.full_settings()
@@ -39,6 +43,10 @@ def propose(standing: Standing, number: int, seed: int) -> tuple[Trial, Candidat
         settings["rounds"] = min(MOST_ROUNDS, int(settings["rounds"] * slowing))
     name = f"{family(parent.candidate)}, tuned {number}"
     return parent, replace(parent.candidate, name=name, settings=settings)
+
+
+def is_tuned(candidate: Candidate) -> bool:
+    return ", tuned " in candidate.name
 
 
 def family(candidate: Candidate) -> str:
