@@ -43,6 +43,9 @@ _UNUSED = re.compile(
 )
 # With more levels than this, splits on a category are slow and overfit.
 MOST_NATIVE_LEVELS = 250
+# A few trees at a time stay in the cache, which halves the time for a batch.
+TREES_A_PASS = 48
+LEAST_ROWS_FOR_PASSES = 100
 
 
 def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settings]:
@@ -80,11 +83,21 @@ def predictor(state: State) -> Predictor:
     import lightgbm
 
     booster = lightgbm.Booster(model_str=state["model"].decode())
-    return lambda x: _raw(booster, x)
+    rounds, step = booster.current_iteration(), max(1, TREES_A_PASS // state["width"])
+
+    def predict(x: Array) -> Array:
+        if len(x) < LEAST_ROWS_FOR_PASSES:
+            return _raw(booster, x)
+        raw = np.zeros((len(x), state["width"]))
+        for start in range(0, rounds, step):
+            raw += _raw(booster, x, start_iteration=start, num_iteration=step)
+        return raw
+
+    return predict
 
 
 def microseconds(state: State, rounds: int) -> float:
-    return 0.004 * rounds * state["width"] * state["depth"]
+    return 0.007 * rounds * state["width"] * state["depth"]
 
 
 def _parameters(rows: Rows, settings: Settings) -> dict[str, Any]:
