@@ -54,7 +54,7 @@ class Folds:
         if is_classification and width == 1:
             # Folds that lack the rare class would bias the pooled score.
             count = max(2, min(count, int(np.bincount(y).min())))
-        block = max(ENOUGH_ROWS, min(rows // 25, 100_000))
+        block = max(ENOUGH_ROWS, min(rows // 25, 40_000))
         if is_classification and width == 1:
             block = max(block, ENOUGH_OF_A_CLASS * rows // max(1, int(np.bincount(y).min())))
         return cls(rows, count, min(rows, count * min(block, max(2000, MOST_SCORES // width))))

@@ -125,7 +125,9 @@ class Search:
             return rows
         fit = probe.fits[0]
         seconds = fit.seconds * self.plan.probe.full_settings()["rounds"] / fit.rounds
-        affordable = max(2000, int(rows * allowance / (PROBE_MULTIPLE * seconds)))
+        # On fewer rows, the time would go to overhead and the ranking would mislead.
+        least = max(2000, int(rows * self.problem.objective.width**0.5))
+        affordable = max(least, int(rows * allowance / (PROBE_MULTIPLE * seconds)))
         return affordable if affordable < self.folds.training_rows(0) / 2 else None
 
     def _grow(self) -> bool:
@@ -171,7 +173,9 @@ class Search:
         changes = learner.longer(settled.settings, rounds, factor)
         rows = self._affordable_rows(settled)
         if trial.is_sampled:
-            rows = min(rows, int((settled.max_rows or 0) * factor))
+            # Part of the measured time went to validation rows, which do not grow.
+            scored = self.folds.rows_in(1) // 2
+            rows = min(rows, int(((settled.max_rows or 0) + scored) * factor) - scored)
         if changes is None and not (trial.is_sampled and rows > 1.5 * (settled.max_rows or 0)):
             return None
         if changes is None:
