@@ -159,7 +159,7 @@ def test_a_written_table_reads_back(tmp_path_factory, rows, separator):
         ("orderId", list(range(5000, 5100)), "identifier"),
         ("price", list(range(5000, 5100)), "number"),
         ("review", [f"this is review {n}" for n in range(100)], "text"),
-        ("same", ["a", "a "], None),
+        ("same", ["a"] * 20 + ["A "], None),
         ("empty", [None, None], None),
     ],
 )

@@ -208,8 +208,10 @@ def _why_constant(column: Column) -> str | None:
     if column.kind in ("category", "boolean", "text"):
         if values.n_unique() > LEAST_DISTINCT:
             return None
-        keys = {category_key(value) and str(value).strip() for value in values.unique()}
-        is_empty, is_constant = keys <= {""}, len(keys) == 1
+        keys = {category_key(value) for value in values.unique()}
+        is_empty = keys <= {""}
+        # Spellings that are each common, such as AA and aa, may be what the column says.
+        is_constant = len(keys) == 1 and values.unique_counts().to_numpy().max() > 0.9 * len(values)
     else:
         if values.dtype.is_float() and not values.is_finite().all():
             values = values.set(~values.is_finite().fill_null(True), None)
