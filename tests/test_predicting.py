@@ -94,3 +94,13 @@ def test_what_a_file_leaves_open_is_read_as_in_training(tmp_path):
     model = fw.train(tmp_path / "t.tsv", "y", data={"day_first": True}, **QUICK)
     for one in (model, model.refit(tmp_path / "t.tsv")):
         assert one.predict(tmp_path / "one.tsv")[0] == pytest.approx(50_000, rel=0.02)
+
+
+@pytest.mark.parametrize("learner", ["lightgbm", "catboost", "network", "linear", "forest"])
+def test_a_batch_spread_over_threads_scores_as_its_rows_do_alone(learner):
+    x = np.random.default_rng(0).normal(size=(20_000, 3))
+    table = pl.DataFrame(x).with_columns(y=np.sin(3 * x[:, 0]) * x[:, 1] + x[:, 2])
+    settings = {"search": {"trials": 1, "learners": learner}, "validation": {"folds": 2}}
+    model = fw.train(table[:1500], "y", **settings)
+    few_at_a_time = [model.predict(table[at : at + 50]) for at in range(0, len(x), 1000)]
+    assert_allclose(model.predict(table).reshape(-1, 1000)[:, :50], few_at_a_time, atol=1e-9)

@@ -3,6 +3,7 @@
 import math
 import re
 import time
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -82,15 +83,21 @@ def at_round(state: State, rounds: int) -> State:
 def predictor(state: State) -> Predictor:
     import lightgbm
 
-    booster = lightgbm.Booster(model_str=state["model"].decode())
-    rounds, step = booster.current_iteration(), max(1, TREES_A_PASS // state["width"])
+    header, *trees = state["model"].decode().partition("end of trees")[0].split("\nTree=")
+
+    @cache
+    def boosters(size: int) -> list[Any]:
+        # A booster keeps the range of trees of its last call, so threads cannot share ranges.
+        parts = (
+            "\nTree=".join([header, *trees[at : at + size]]) for at in range(0, len(trees), size)
+        )
+        return [lightgbm.Booster(model_str=f"{part}\nend of trees\n") for part in parts]
 
     def predict(x: Array) -> Array:
-        if len(x) < LEAST_ROWS_FOR_PASSES:
-            return _raw(booster, x)
+        size = state["width"] * max(1, TREES_A_PASS // state["width"])
         raw = np.zeros((len(x), state["width"]))
-        for start in range(0, rounds, step):
-            raw += _raw(booster, x, start_iteration=start, num_iteration=step)
+        for booster in boosters(len(trees) if len(x) < LEAST_ROWS_FOR_PASSES else size):
+            raw += _raw(booster, x)
         return raw
 
     return predict
