@@ -1,7 +1,6 @@
 """Find the numbers, dates and booleans in columns of text, from all their values."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,6 +18,7 @@ MOST_ODD_SHARE = 0.05
 MOST_MARKS = 5
 SAMPLE_SIZE = 200
 REPEAT_SAMPLE = 5000
+_LETTERED = r"^([A-Za-z]{1,2}-?[0-9]+|[0-9]+-?[A-Za-z]{1,2})$"
 _ISO_FORMS = {
     r"\d{4}-\d\d-\d\d": "%Y-%m-%d",
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d": "%Y-%m-%d %H:%M:%S",
@@ -54,12 +54,6 @@ def retype(texts: pl.Series, spelling: Spelling) -> Retyped | None:
     is_lone_slip = found.odd_rows == 1 and known >= 3
     # Such as <10 in a column of measurements.
     are_marks = len(found.odd) <= MOST_MARKS and found.values.n_unique() > 4 * MOST_MARKS
-    # Such as C536379 among invoice numbers: too many, and too alike, to be slips.
-    shapes = Counter(
-        re.sub(r"\d", "0", text) for text in found.odd[:1000] if re.search(r"\d", text)
-    )
-    if found.values.dtype.is_numeric() and max(shapes.values(), default=0) > 2 * MOST_MARKS:
-        return None
     return found if is_lone_slip or are_marks or found.odd_rows <= MOST_ODD_SHARE * known else None
 
 
@@ -88,6 +82,9 @@ def _are_codes(texts: pl.Series, sample: list[str]) -> bool:
         return True
     if 2 * sum(text.strip(" +").isdigit() for text in sample) < len(sample):
         return False
+    # Such as C536379 among invoice numbers: too many, and too alike, to be slips.
+    if texts.filter(texts.str.contains(_LETTERED)).n_unique() > 2 * MOST_MARKS:
+        return True
     count = _code_count(texts)
     return count > 0 and (100 * count >= texts.count() or len(set(map(len, sample))) == 1)
 
