@@ -62,3 +62,8 @@ def test_an_undefined_score_is_none(model, new_rows):
     scores = model.evaluate(new_rows.filter(churn="no")).scores
     assert scores["roc_auc"] is None
     assert 0.5 < scores["accuracy"] <= 1
+
+
+def test_unbalanced_classes_get_a_warning():
+    with pytest.warns(fw.FitwrightWarning, match="unbalanced: 'c1' has 5.0%"):
+        fw.train(blobs([380, 20]), "label", **QUICK)

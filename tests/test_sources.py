@@ -288,3 +288,12 @@ def test_a_workbook_with_other_sheets_is_never_replaced(tmp_path):
     fw.write(TABLE, tmp_path / "t.xlsx", sheet="One")
     with pytest.raises(fw.OutputError, match="would lose its sheets 'One'"):
         fw.write(TABLE, tmp_path / "t.xlsx", sheet="Two", overwrite=True)
+
+
+def test_true_numbers_beside_typed_ones_keep_their_value(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["k", "n"], ["a", 1.125], ["b", "2,5"], ["c", 3.375]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    assert fw.read(tmp_path / "t.xlsx")["n"].to_list() == [1.125, 2.5, 3.375]
+    assert fw.clean({"n": [1.125, "2,5", 3.375]}).table["n"].to_list() == [1.125, 2.5, 3.375]

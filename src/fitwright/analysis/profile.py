@@ -22,7 +22,6 @@ from fitwright.supervised.target import decide_target
 ASSOCIATION_ROWS = 20_000
 MOST_ASSOCIATED = 60
 NEAR_COPY = 0.98
-RARE_SHARE = 0.1
 FIRST_ROWS = 10
 
 
@@ -104,12 +103,6 @@ def _of_target(
     classes = [
         Bar(label=str(label), rows=int(n)) for label, n in zip(target.classes, counts, strict=True)
     ]
-    if classes and counts.min() < RARE_SHARE * counts.max():
-        rarest = classes[counts.argmin()]
-        share = rarest.rows / len(known)
-        what = f"The classes are unbalanced: {rarest.label!r} has {share:.1%} of the rows"
-        why = "Accuracy will flatter a model, so judge it by roc_auc or average_precision"
-        notes.append(Decision(column=name, what=what, why=why, rows=rarest.rows, is_warning=True))
     relations = sorted(relations, key=lambda relation: -relation.share)
     return TargetProfile(name=name, task=target.task, classes=classes, relations=relations), [
         *leaks,

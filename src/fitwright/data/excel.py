@@ -21,6 +21,7 @@ from fitwright.recipe.settings import Data
 MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
 MOST_CHARACTERS = 32_767
+_LIKE_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
 _FORMATS = {
     datetime: "yyyy-mm-dd hh:mm:ss",
     date: "yyyy-mm-dd",
@@ -148,6 +149,18 @@ def _chosen_sheet(
 
 def _cells(book: Any, sheet: str, **options: Any) -> pl.DataFrame:
     frame = pl.DataFrame(book.load_sheet(sheet, header_row=None, **options))
+    texts = [column for column in frame if column.dtype == pl.String]
+    if doubtful := [column for column in texts if column.str.contains(_LIKE_THOUSANDS).any()]:
+        # A true number among texts comes as text. It gets another zero, so that 1.125 cannot be
+        # taken for 1,125. Only true numbers can be loaded as booleans.
+        truths = pl.DataFrame(book.load_sheet(sheet, header_row=None, dtypes="boolean", **options))
+        frame = frame.with_columns(
+            column.str.replace(_LIKE_THOUSANDS, "${0}0").zip_with(
+                truths[column.name].is_not_null(), column
+            )
+            for column in doubtful
+            if column.str.contains(",", literal=True).any()
+        )
     return frame.with_columns(
         pl.col(pl.Datetime).cast(pl.Datetime("us")), pl.col(pl.Null).cast(pl.String)
     )

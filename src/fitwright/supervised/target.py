@@ -25,6 +25,8 @@ MOST_CLASSES = 1000
 # Whole numbers with up to this many distinct values are taken for classes.
 MOST_NUMBERED_CLASSES = 10
 RARE_CLASS_ROWS = 10
+# Of the largest class.
+RARE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -191,11 +193,20 @@ def _rare_classes(target: Target, values: Array) -> list[Decision]:
     counts = np.bincount(values[~np.isnan(values)].astype(int), minlength=len(target.classes))
     rare = np.flatnonzero(counts < RARE_CLASS_ROWS)
     if not len(rare):
-        return []
+        return _imbalance(target, counts)
     names = listed([target.classes[at] for at in rare])
     what = f"Kept the small {'class' if len(rare) == 1 else 'classes'} {names}"
     why = f"With under {RARE_CLASS_ROWS} rows, a class is hard to learn and to score"
     rows = int(counts[rare].sum())
+    return [Decision(column=target.name, what=what, why=why, rows=rows, is_warning=True)]
+
+
+def _imbalance(target: Target, counts: Array) -> list[Decision]:
+    if counts.min() >= RARE_SHARE * counts.max():
+        return []
+    label, rows = target.classes[counts.argmin()], int(counts.min())
+    what = f"The classes are unbalanced: {label!r} has {rows / counts.sum():.1%} of the rows"
+    why = "Accuracy will flatter a model, so judge it by roc_auc or average_precision"
     return [Decision(column=target.name, what=what, why=why, rows=rows, is_warning=True)]
 
 
