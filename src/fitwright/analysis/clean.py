@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import polars as pl
 
 from fitwright.analysis.typos import likely_typos
 from fitwright.data.duplicates import is_repeat
-from fitwright.data.kinds import Column, decide_kinds, is_named_like_a_code
+from fitwright.data.kinds import Column, decide_kinds, finite_values, is_named_like_a_code
 from fitwright.data.names import find_column, unused_name
 from fitwright.data.retype import MOST_ODD_SHARE, narrowest, with_gaps_as_nulls
 from fitwright.data.table import Table
@@ -17,7 +16,7 @@ from fitwright.features.cleaning.rules import as_decisions, duplicates_change, g
 from fitwright.model.decisions import Decision, warn_of
 from fitwright.recipe.cleaning import Cleaning
 from fitwright.recipe.settings import Columns
-from fitwright.supervised.screening import relations_and_leaks
+from fitwright.supervised.screening import related_columns
 from fitwright.supervised.target import decide_target
 
 # A table that is handed on should have no gaps. A model does better to keep them.
@@ -107,7 +106,7 @@ def _tidied(column: Column, changes: list[Decision]) -> Column:
                 "Models need finite numbers",
             )
             changes.append(Decision(column=column.name, what=what, why=why, rows=count))
-        values = values.set(~values.is_finite().fill_null(True), None)
+        values = finite_values(values)
     if column.is_retyped:
         values = narrowest(values)
     if values.dtype != pl.String:
@@ -139,10 +138,7 @@ def _without_sparse(
         cells = next(column.values for column in columns if column.name == target)
         decided, values, _ = decide_target(cells, None, table.full_spelling, table.is_text)
         usable = [column for column in sparse if column.is_used]
-        relations, _ = relations_and_leaks(
-            usable, decided, values, np.flatnonzero(~np.isnan(values)), is_thorough=True
-        )
-        helpful = {found.column for found in relations if found.is_significant}
+        helpful = related_columns(usable, decided, values)
     for column in sparse:
         why = f"{shares[column.name]:.0%} of its values are missing"
         if target is not None:

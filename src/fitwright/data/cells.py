@@ -77,11 +77,13 @@ def votes(readings: Sequence[tuple[T | None, T | None]]) -> tuple[int, int]:
     )
 
 
+def is_ambiguous(pair: tuple[Any, Any]) -> bool:
+    return None not in pair and pair[0] != pair[1]
+
+
 def first_ambiguous(texts: Sequence[str], readings: Sequence[tuple[Any, Any]]) -> str | None:
-    for text, (first, second) in zip(texts, readings, strict=True):
-        if first is not None and second is not None and first != second:
-            return text
-    return None
+    pairs = zip(texts, readings, strict=True)
+    return next((text for text, pair in pairs if is_ambiguous(pair)), None)
 
 
 def chosen_way(
@@ -91,7 +93,7 @@ def chosen_way(
     counts = votes(readings)
     if preferred is None:
         return None if counts[0] == counts[1] else int(counts[1] > counts[0]), False
-    ambiguous = sum(None not in pair and pair[0] != pair[1] for pair in readings)
+    ambiguous = sum(map(is_ambiguous, readings))
     against = counts[1 - preferred]
     if not is_firm and against > counts[preferred] and 2 * against >= ambiguous:
         return 1 - preferred, False

@@ -23,15 +23,15 @@ def without_debris(
     repeats = (
         set(_rows_where(frame, dict.fromkeys(named, _is_own_name))) if len(named) > 1 else set()
     )
-    end = _footer_start(frame, set(empty))
-    blank = set(empty)
+    blank, has_name = set(empty), set(named)
+    end = _footer_start(frame, blank)
     last_filled = next((row for row in reversed(range(end)) if row not in blank), -1)
     debris = {
         EMPTY_ROW: [row for row in empty if row < last_filled],
         "empty last row": [row for row in empty if row > last_filled],
         "repeated header": sorted(repeats),
         "title row": _titles_above(frame, repeats),
-        "footer row": sorted(set(range(end, frame.height)) - set(empty)),
+        "footer row": sorted(set(range(end, frame.height)) - blank),
     }
     for noun, rows in debris.items():
         if rows:
@@ -43,7 +43,7 @@ def without_debris(
             decisions.append(Decision(what=what, why=why, rows=len(rows), is_warning=is_warning))
     if dropped := [row for rows in debris.values() for row in rows]:
         frame = frame.filter(pl.repeat(True, frame.height, eager=True).scatter(dropped, False))
-    return pl.DataFrame([c for c in frame if c.name in set(named) or not _is_blank(c).all()]), end
+    return pl.DataFrame([c for c in frame if c.name in has_name or not _is_blank(c).all()]), end
 
 
 def _rows_where(

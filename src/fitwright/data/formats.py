@@ -27,7 +27,7 @@ FORMATS = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     ".json": "json",
 }
-_SIGNATURES = {b"\x1f\x8b\x08": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
+_SIGNATURES = {rb"\x1f\x8b\x08": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 
 
 def named_format(name: str) -> tuple[str, Any]:
@@ -70,9 +70,7 @@ def read_file(
 
 def _unpacked(content: Content, name: str, ending: str) -> tuple[Content, str]:
     for signature, module in _SIGNATURES.items():
-        if content[:8].startswith(signature) or (
-            module is bz2 and re.match(rb"BZh\d1AY", content[:8])
-        ):
+        if re.match(signature, content[:8]):
             return module.decompress(content), ending
     if not content[:8].startswith(b"PK\x03\x04"):
         return content, ending

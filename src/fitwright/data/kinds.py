@@ -72,7 +72,7 @@ def decide_kinds(table: Table, settings: Columns, target: str | None) -> list[Co
 
 
 def decide_kind(values: pl.Series, spelling: Spelling, given: Kind | None = None) -> Column:
-    if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Object):
+    if not holds_single_values(values):
         return _left_out(values, None, f"Its cells hold {values.dtype}, not single values")
     values = simple_values(values)
     if given is not None:
@@ -85,6 +85,17 @@ def decide_kind(values: pl.Series, spelling: Spelling, given: Kind | None = None
     if column.kind == "number" and (why := _why_identifier(column.values)):
         return _left_out(values, "identifier", why)
     return column
+
+
+def holds_single_values(values: pl.Series) -> bool:
+    return not values.dtype.is_nested() and values.dtype not in (pl.Binary, pl.Object)
+
+
+def finite_values(values: pl.Series) -> pl.Series:
+    """With nulls in the place of NaN and infinities."""
+    if not values.dtype.is_float() or (is_finite := values.is_finite()).all():
+        return values
+    return values.set(~is_finite.fill_null(True), None)
 
 
 def simple_values(values: pl.Series) -> pl.Series:
@@ -213,8 +224,7 @@ def _why_constant(column: Column) -> str | None:
         # Spellings that are each common, such as AA and aa, may be what the column says.
         is_constant = len(keys) == 1 and values.unique_counts().to_numpy().max() > 0.9 * len(values)
     else:
-        if values.dtype.is_float() and not values.is_finite().all():
-            values = values.set(~values.is_finite().fill_null(True), None)
+        values = finite_values(values)
         is_empty = not values.count()
         is_constant = not values.has_nulls() and values.min() == values.max()
     if is_empty:

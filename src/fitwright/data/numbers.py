@@ -8,6 +8,7 @@ from fitwright.data.cells import (
     Spelling,
     chosen_way,
     first_ambiguous,
+    is_ambiguous,
     normal_form,
     settled,
     votes,
@@ -101,7 +102,7 @@ def _value(form: re.Pattern[str], body: str, sign: int, shift: int) -> float | N
 
 def _decimal_shown(readings: Sequence[tuple[float | None, float | None]]) -> str | None:
     point, comma = votes(readings)
-    ambiguous = sum(None not in pair and pair[0] != pair[1] for pair in readings)
+    ambiguous = sum(map(is_ambiguous, readings))
     # One slip among many values such as 1,234 shows nothing.
     if point == comma or (max(point, comma) == 1 and ambiguous > 10):
         return None

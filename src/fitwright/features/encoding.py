@@ -8,7 +8,7 @@ import polars as pl
 
 from fitwright.data.cells import Spelling, category_key
 from fitwright.data.frames import Cells
-from fitwright.data.kinds import Column, simple_values
+from fitwright.data.kinds import Column, holds_single_values, simple_values
 from fitwright.errors import ColumnError, counted, listed, warn
 from fitwright.features.columns import boolean, category, date, number, text
 from fitwright.features.columns.contract import Encoder, Reading
@@ -100,7 +100,7 @@ def _encode(state: State, cells: Cells, reading: Reading) -> Any:
         encoder is date and cells.dtype.is_temporal()
     ):
         return encoder.apply(state, cells.to_numpy(), reading)
-    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
+    if not holds_single_values(cells):
         return encoder.apply(state, cells.to_list(), reading)
     # Each distinct value is read once.
     distinct = cells.unique(maintain_order=True)

@@ -27,9 +27,13 @@ class Relation:
     is_significant: bool
 
 
-def relation(column: Coded, target: Coded) -> Relation:
-    """Each row is predicted by the mean of the other rows in its range of values or level."""
+def relations_to(target: Coded, columns: Sequence[Coded]) -> list[Relation]:
     y = _outputs(target)
+    return [_relation(column, y) for column in columns]
+
+
+def _relation(column: Coded, y: Array) -> Relation:
+    """Each row is predicted by the mean of the other rows in its range of values or level."""
     total = (y**2).sum()
     best, is_significant = 0.0, False
     for most in (4, 16, 64) if column.is_ordered else (len(y),):

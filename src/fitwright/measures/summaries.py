@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fitwright.data.kinds import Column
+from fitwright.data.kinds import Column, holds_single_values
 from fitwright.data.retype import with_gaps_as_nulls
 from fitwright.measures.arrays import Array
 
@@ -43,7 +43,7 @@ class Summary:
 
 def summarise(column: Column) -> Summary:
     values = column.values
-    if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Object):
+    if not holds_single_values(values):
         common: dict[str, Any] = {
             "rows": len(values),
             "missing": values.null_count(),

@@ -71,9 +71,8 @@ def run_fit(problem: Problem, job: Job, threads: int) -> Fit:
     def rows(x: Array, y: Array) -> Rows:
         return Rows(x, problem.levels, y, np.zeros(0), problem.objective, seed, threads)
 
-    referee = Referee(aim=min(started + job.allowance, job.deadline), deadline=job.deadline)
-    if job.allowance == math.inf:
-        referee.aim = math.inf
+    aim = min(started + job.allowance, job.deadline) if job.allowance < math.inf else math.inf
+    referee = Referee(aim=aim, deadline=job.deadline)
     block = slice(0)
     if job.rounds is not None:
         candidate = candidate.with_settings(rounds=job.rounds)

@@ -51,12 +51,12 @@ class Folds:
         if wanted is not None:
             return cls(rows, min(wanted, rows), rows)
         count = min(rows, 8 if rows < 1500 else 5)
-        if is_classification and width == 1:
-            # Folds that lack the rare class would bias the pooled score.
-            count = max(2, min(count, int(np.bincount(y).min())))
         block = max(ENOUGH_ROWS, min(rows // 25, 40_000))
         if is_classification and width == 1:
-            block = max(block, ENOUGH_OF_A_CLASS * rows // max(1, int(np.bincount(y).min())))
+            rare = int(np.bincount(y).min())
+            # Folds that lack the rare class would bias the pooled score.
+            count = max(2, min(count, rare))
+            block = max(block, ENOUGH_OF_A_CLASS * rows // max(1, rare))
         return cls(rows, count, min(rows, count * min(block, max(2000, MOST_SCORES // width))))
 
     def validation(self, fold: int) -> slice:

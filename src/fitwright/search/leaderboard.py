@@ -56,8 +56,8 @@ class Scoreboard:
             folds=depth,
             weight=weight,
             rounds=trial.validated(depth).rounds if depth else None,
-            rows=min(trial.candidate.max_rows or trial.folds.rows, trial.folds.rows),
-            seconds=round(sum(fit.seconds for fit in trial.fits.values()), 3),
+            rows=trial.rows,
+            seconds=round(trial.seconds, 3),
             status=status,
             reason=trial.failure,
         )

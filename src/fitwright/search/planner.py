@@ -78,8 +78,7 @@ class Search:
 
     def run(self) -> list[Part]:
         self._screen()
-        enough = math.ceil(ENOUGH_ROWS / self.folds.rows_in(1))
-        wanted = self.folds.count if self.plan.needs_all_folds else min(enough, self.folds.count)
+        wanted = self._folds_for(ENOUGH_ROWS)
         if self.folds.rows_in(1) < LEAST_ROWS / 3:
             self._deepen(min(wanted, 2), wanted)
         while self._grow():
@@ -96,7 +95,7 @@ class Search:
             starter = replace(self.plan.starter, max_rows=max(500, START_CELLS // cells_a_row))
             self.runner.run_here(self._add(starter, 0.3 if self.is_timed else math.inf))
         self.stage = "Screening"
-        share = FIT_SHARE / self._least_folds() ** 0.5
+        share = FIT_SHARE / self._folds_for(LEAST_ROWS) ** 0.5
         allowance = max(LEAST_ALLOWANCE, share * self.slots * self.clock.left())
         screen_share = SCREEN_SHARE
         if rows := self._screening_rows(cells_a_row, allowance):
@@ -142,7 +141,7 @@ class Search:
         if not self.is_timed or not heavy or not self._trials_left():
             return False
         self.stage = "Growing the best"
-        folds = max(depth, self._least_folds())
+        folds = max(depth, self._folds_for(LEAST_ROWS))
         is_final_due = self.folds.training_rows(0) < final.ENOUGH_SHARE * self.folds.rows
         fits = folds + 1.3 * is_final_due
         others = sum(t.fold_seconds() for t in before.members if t not in heavy) * (fits - depth)
@@ -268,8 +267,8 @@ class Search:
     def _trials_left(self) -> int:
         return max(0, self.plan.most_trials - len(self.trials))
 
-    def _least_folds(self) -> int:
-        enough = math.ceil(LEAST_ROWS / self.folds.rows_in(1))
+    def _folds_for(self, validation_rows: int) -> int:
+        enough = math.ceil(validation_rows / self.folds.rows_in(1))
         return self.folds.count if self.plan.needs_all_folds else min(enough, self.folds.count)
 
     def _add(self, candidate: Candidate, allowance: float) -> Trial:

@@ -47,6 +47,14 @@ class Trial:
     def is_sampled(self) -> bool:
         return (self.candidate.max_rows or math.inf) < self.folds.training_rows(0)
 
+    @property
+    def rows(self) -> int:
+        return min(self.candidate.max_rows or self.folds.rows, self.folds.rows)
+
+    @property
+    def seconds(self) -> float:
+        return sum(fit.seconds for fit in self.fits.values())
+
     def fold_seconds(self) -> float:
         times = [fit.seconds for fold, fit in self.fits.items() if fold is not None]
         return sum(times) / len(times)

@@ -11,10 +11,10 @@ import polars as pl
 
 from fitwright.data.cells import BOOLEAN_WORDS, Spelling, category_key
 from fitwright.data.headers import is_gap_word
-from fitwright.data.kinds import simple_values
+from fitwright.data.kinds import finite_values, holds_single_values, simple_values
 from fitwright.data.names import find_column
 from fitwright.data.numbers import both_readings
-from fitwright.data.retype import as_numbers, narrowest, retype, with_gaps_as_nulls
+from fitwright.data.retype import MOST_ODD_SHARE, as_numbers, narrowest, retype, with_gaps_as_nulls
 from fitwright.data.table import Table
 from fitwright.errors import ColumnError, counted, listed
 from fitwright.measures.arrays import Array
@@ -54,7 +54,7 @@ class Target:
         if not self.is_classification:
             if cells.dtype == pl.String:
                 cells = as_numbers(cells, spelling.otherwise(Spelling(self.decimal))).values
-            return _finite(cells).cast(pl.Float64).to_numpy()
+            return finite_values(cells).cast(pl.Float64).to_numpy()
         cells = _without_gaps(cells)
         distinct = cells.drop_nulls().unique(maintain_order=True)
         positions = [self._position(label) for label in distinct]
@@ -101,7 +101,7 @@ def decide_target(
 ) -> tuple[Target, Array, list[Decision]]:
     """The target, its values as `Target.read` gives them, and the choices made."""
     name = cells.name
-    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object):
+    if not holds_single_values(cells):
         raise ColumnError(name, f"holds {cells.dtype}. A target holds labels or numbers.")
     cells = simple_values(cells)
     found = retype(cells, spelling) if cells.dtype == pl.String else None
@@ -120,7 +120,7 @@ def decide_target(
     if task == "regression":
         if typed.dtype == pl.String:
             odd = as_numbers(cells, spelling)
-            if odd.odd_rows > 0.05 * odd.values.count():
+            if odd.odd_rows > MOST_ODD_SHARE * odd.values.count():
                 problem = f"has values such as {listed(odd.odd, 3)}, and regression needs numbers."
                 raise ColumnError(name, f"{problem} Correct them, or set task to classification.")
         target = Target(name, task, [], decimal)
@@ -211,11 +211,7 @@ def _imbalance(target: Target, counts: Array) -> list[Decision]:
 
 
 def _without_gaps(cells: pl.Series) -> pl.Series:
-    return with_gaps_as_nulls(cells) if cells.dtype == pl.String else _finite(cells)
-
-
-def _finite(cells: pl.Series) -> pl.Series:
-    return cells.set(~cells.is_finite().fill_null(True), None) if cells.dtype.is_float() else cells
+    return with_gaps_as_nulls(cells) if cells.dtype == pl.String else finite_values(cells)
 
 
 def _as_value(label: Any) -> object:

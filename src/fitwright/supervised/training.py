@@ -20,6 +20,7 @@ from fitwright.measures.metrics import METRICS, score
 from fitwright.model.decisions import Decision, warn_of
 from fitwright.model.protocol import State
 from fitwright.recipe.settings import Member, Recipe
+from fitwright.search.blend import MOST_SCORES
 from fitwright.search.ensemble import Part, ensemble_state
 from fitwright.search.fitting import Problem
 from fitwright.search.leaderboard import Entry, Scoreboard
@@ -133,7 +134,7 @@ class _Run:
 
     def closing_seconds(self, test_rows: int) -> float:
         """Time to score the blend honestly, and to predict the test rows."""
-        scored = min(self.problem.folds.covered * self.problem.objective.width, 150_000)
+        scored = min(self.problem.folds.covered * self.problem.objective.width, MOST_SCORES)
         return 0.05 + 2e-6 * scored + 2e-5 * test_rows
 
     def search(self, learners: Sequence[str]) -> _Found:
@@ -179,8 +180,8 @@ class _Run:
                 learner=member.learner,
                 weight=member.weight,
                 rounds=member.fits[0].rounds,
-                rows=min(member.max_rows or self.problem.folds.rows, self.problem.folds.rows),
-                seconds=round(sum(fit.seconds for fit in part.trial.fits.values()), 3),
+                rows=part.trial.rows,
+                seconds=round(part.trial.seconds, 3),
                 status="in blend",
             )
             for member, part in zip(members, parts, strict=True)
