@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -86,3 +87,12 @@ def broken(tmp_path):
         return str(folder)
 
     return broken
+
+
+@pytest.fixture
+def own_code(tmp_path):
+    """A user's module, which is also in the folder that commands run in."""
+    import my_code
+
+    shutil.copy(my_code.__file__, tmp_path)
+    return my_code

@@ -5,6 +5,8 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
+import fitwright as fw
+
 QUICK = {"search": {"trials": 2}, "validation": {"folds": 3}}
 
 
@@ -42,3 +44,14 @@ def blobs(sizes, seed=0):
 
 def decisions_on(model, column):
     return " ".join(str(decision) for decision in model.decisions if decision.column == column)
+
+
+def said(model, setting):
+    return " ".join(str(decision) for decision in model.decisions if decision.setting == setting)
+
+
+def saved_and_loaded(model, folder, rows, **options):
+    model.save(folder / "model.fw")
+    loaded = fw.load(folder / "model.fw", **options)
+    assert loaded.predict_table(rows).equals(model.predict_table(rows))
+    return loaded

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from sklearn.metrics import roc_auc_score
 
 import fitwright as fw
@@ -21,7 +22,7 @@ def files(table, new_rows, tmp_path):
     new_rows.drop("churn").write_csv(tmp_path / "new.csv")
 
 
-def test_train_writes_four_files_that_agree(cli, table, tmp_path):
+def test_train_writes_files_that_agree(cli, table, tmp_path):
     result = json.loads(cli(*TRAIN, "--out", "run", "--json").stdout)
     folder = tmp_path / "run"
     assert {file.name for file in folder.iterdir()} == {
@@ -29,6 +30,8 @@ def test_train_writes_four_files_that_agree(cli, table, tmp_path):
         "report.html",
         "recipe.yaml",
         "predictions.csv",
+        "out_of_fold.csv",
+        "search",
     }
     written = pl.read_csv(folder / "predictions.csv")
     rows = table[written["row"] - 1]
@@ -146,3 +149,54 @@ def test_a_terminal_gets_a_bar_and_a_live_leaderboard(tmp_path):
         raise EOFError
     assert json.loads(process.communicate()[0])["target"] == "churn"
     assert all(part in shown.decode() for part in ("━", "of 6 s", "Leaderboard", "Linear"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "settings"),
+    [
+        (
+            "--target churn --group age --weights spend --balance smote --threshold f1 "
+            "--positive-class no "
+            "--learner knn --tuning grid --range knn.neighbours=9,30 --range "
+            "knn.closeness=0.5..2 --ensemble bagging",
+            {
+                "target": "churn",
+                "validation": {"group": "age"},
+                "objective": {"weights": "spend", "balance": "smote"},
+                "prediction": {"threshold": "f1", "positive_class": "no"},
+                "search": {
+                    "learners": ["knn"],
+                    "tuning": "grid",
+                    "ranges": {
+                        "knn": {"neighbours": [9, 30], "closeness": {"low": 0.5, "high": 2}}
+                    },
+                    "ensemble": "bagging",
+                },
+            },
+        ),
+        (
+            "--target spend --time joined --gap 30d --loss tweedie --exposure age --interval 0.8 "
+            "--monotonic member=increasing --always-features pca,bins",
+            {
+                "target": "spend",
+                "validation": {"time": "joined", "gap": "30d"},
+                "objective": {
+                    "loss": "tweedie",
+                    "exposure": "age",
+                    "monotonic": {"member": "increasing"},
+                },
+                "prediction": {"interval": 0.8},
+                "features": {"always": ["pca", "bins"]},
+            },
+        ),
+    ],
+    ids=["classes", "values"],
+)
+@pytest.mark.filterwarnings("ignore:.*grid")
+def test_flags_python_and_the_recipe_give_one_model(cli, table, tmp_path, flags, settings):
+    cli("train", "t.csv", *flags.split(), "--trials", 3, "--out", "run")
+    cli("train", "--recipe", "run/recipe.yaml", "--out", "again")
+    search = {"trials": 3, **settings.get("search", {})}
+    expected = fw.train(table, **{**settings, "search": search}, test=0.2).predict_table(table)
+    for run in ("run", "again"):
+        assert_frame_equal(fw.load(tmp_path / run).predict_table(table), expected)

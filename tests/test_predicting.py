@@ -96,7 +96,7 @@ def test_what_a_file_leaves_open_is_read_as_in_training(tmp_path):
         assert one.predict(tmp_path / "one.tsv")[0] == pytest.approx(50_000, rel=0.02)
 
 
-@pytest.mark.parametrize("learner", ["lightgbm", "catboost", "network", "linear", "forest"])
+@pytest.mark.parametrize("learner", ["lightgbm", "catboost", "network", "linear", "extra_trees"])
 def test_a_batch_spread_over_threads_scores_as_its_rows_do_alone(learner):
     x = np.random.default_rng(0).normal(size=(20_000, 3))
     table = pl.DataFrame(x).with_columns(y=np.sin(3 * x[:, 0]) * x[:, 1] + x[:, 2])

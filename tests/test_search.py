@@ -6,10 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fitwright.measures.objectives import Logistic, Softmax, Squared
-from fitwright.search.blend import fit_blend
+from fitwright.search.blend import Evidence, fit_blend
 from fitwright.search.folds import Folds, even_order
 
-ZERO = np.zeros(1)
+
+def blended(objective, y, scores, costs, **options):
+    evidence = Evidence(objective, y, scores, np.zeros(objective.width), np.arange(len(y)))
+    return fit_blend(evidence, np.array(costs), **options)
 
 
 @given(st.lists(st.integers(1, 80), min_size=2, max_size=6), st.integers(2, 10), st.integers(0, 99))
@@ -32,7 +35,7 @@ def test_the_blend_averages_independent_errors_and_drops_noise():
     y = random.normal(size=4000)
     errors = 0.3 * random.normal(size=(3, 4000))
     scores = np.array([y + errors[0], y + errors[1], errors[2]])[:, :, None]
-    weights = fit_blend(Squared(), y, scores, ZERO, np.ones(3)).weights
+    weights = blended(Squared(), y, scores, [1, 1, 1]).weights
     assert weights == pytest.approx([0.48, 0.48, 0], abs=0.03)
 
 
@@ -42,7 +45,7 @@ def test_of_two_near_equal_members_the_cheaper_stays():
     scores = (signal + 0.02 * random.normal(size=(2, 5000)))[:, :, None]
     y = signal + random.normal(size=5000)
     for costs in ([1, 100], [100, 1]):
-        weights = fit_blend(Squared(), y, scores, ZERO, np.array(costs)).weights
+        weights = blended(Squared(), y, scores, costs).weights
         assert np.flatnonzero(weights) == np.argmin(costs)
 
 
@@ -59,5 +62,5 @@ def test_the_blend_undoes_too_much_or_too_little_confidence(objective, confidenc
         if objective.width == 1
         else (raw + noise).argmax(axis=1)
     )
-    blend = fit_blend(objective, y, confidence * raw[None], np.zeros(objective.width), np.ones(1))
+    blend = blended(objective, y, confidence * raw[None], [1])
     assert blend.weights[0] == pytest.approx(1 / confidence, rel=0.06)

@@ -19,7 +19,7 @@ from fitwright.errors import (
 
 if TYPE_CHECKING:
     from fitwright.api.estimators import AutoClassifier, AutoRegressor
-    from fitwright.api.functions import load, train
+    from fitwright.api.functions import load, resume, select_features, train
     from fitwright.api.model import Model
     from fitwright.api.tables import clean, profile, read, sample, write
 
@@ -39,7 +39,9 @@ __all__ = [
     "load",
     "profile",
     "read",
+    "resume",
     "sample",
+    "select_features",
     "train",
     "write",
 ]
@@ -48,9 +50,8 @@ _HOMES = {
     "AutoClassifier": "estimators",
     "AutoRegressor": "estimators",
     "Model": "model",
-    "load": "functions",
+    **dict.fromkeys(("load", "resume", "select_features", "train"), "functions"),
     **dict.fromkeys(("read", "write", "profile", "clean", "sample"), "tables"),
-    "train": "functions",
 }
 
 

@@ -109,8 +109,8 @@ class AutoClassifier(ClassifierMixin, _Auto):
         return self._fit(X, codes)
 
     def predict(self, X: Any) -> Array:
-        best = self._outputs(X).argmax(axis=1)
-        return self.classes_[best]
+        predicted = self._outputs(X)
+        return self.classes_[self.model_.chosen(predicted)]
 
     def predict_proba(self, X: Any) -> Array:
         return self._outputs(X)

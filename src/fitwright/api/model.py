@@ -1,17 +1,26 @@
 """The model that users hold: the one below, with its conveniences."""
 
 import os
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
 
 from fitwright.analysis.evaluate import evaluate
+from fitwright.analysis.features import feature_table
 from fitwright.api.results import Decisions, Evaluation, Leaderboard, Viewable
 from fitwright.compute.clock import Clock
-from fitwright.errors import counted
+from fitwright.errors import SettingError, counted, listed
 from fitwright.model.file import save_model
 from fitwright.report import training
 from fitwright.report.evaluation import evaluation_sections
 from fitwright.report.section import Section, number
+from fitwright.search.leaderboard import Entry
 from fitwright.supervised.model import SupervisedModel
+from fitwright.supervised.refitting import refit_recipe
+
+if TYPE_CHECKING:
+    from fitwright.api.runs import Origin
 
 
 class Model(Viewable, SupervisedModel):
@@ -19,6 +28,11 @@ class Model(Viewable, SupervisedModel):
 
     # The evaluation on held-out rows. Only its scores are saved, as it holds some of their values.
     test_result: Evaluation | None = None
+    # Each validated row's number, fold, target and honest prediction. It is not saved either.
+    out_of_fold: pl.DataFrame | None = None
+    # The tables and fits of the search, or the folder that has them.
+    origin: "Origin | Path | None" = None
+    is_trusted = False
 
     @property
     def leaderboard(self) -> Leaderboard:
@@ -32,32 +46,74 @@ class Model(Viewable, SupervisedModel):
         """Score the model on rows that have the target column."""
         return Evaluation(**vars(evaluate(self, self.open(rows)).evaluation))
 
+    def features(self, rows: Any, member: str | None = None) -> pl.DataFrame:
+        """The table that the learners see, or exactly the matrix that one member sees."""
+        return feature_table(self, rows, member)
+
     def refit(self, table: Any) -> "Model":
         """A new model: this blend, fitted to all the table's rows with no new search."""
-        from fitwright.api.runs import run_training
+        from fitwright.api.requests import Request
+        from fitwright.api.runs import start
 
         opened = self.with_trained_spelling(self.open(table))
-        recipe = self.refit_recipe(opened.frame.columns)
-        return run_training(opened, recipe, Clock()).model
+        recipe = refit_recipe(self, opened.frame.columns)
+        request = Request(recipe, {"data.source": opened}, self.own).with_code(self.is_trusted)
+        return start(request, Clock(), None).model
+
+    def resume(self, time_budget: float | None = None, *, trials: int | None = None) -> "Model":
+        """A new model: this one's search, continued for more seconds or trials."""
+        clock = Clock()
+        from fitwright.api.runs import extended, run
+
+        return run(extended(self._searched(), time_budget, trials), clock).model
+
+    def take(self, name: str | Entry) -> "Model":
+        """A new model: one entry of the leaderboard alone."""
+        from fitwright.api.runs import take_entry
+
+        return take_entry(self._searched(), name.name if isinstance(name, Entry) else name).model
+
+    def _searched(self) -> "Origin":
+        from fitwright.api.runs import read_origin
+
+        if self.origin is None:
+            raise SettingError(
+                "This model has no record of a search, as a model file holds only what predicts. "
+                "Use the model that train returned, or load the folder of its run."
+            )
+        if isinstance(self.origin, Path):
+            self.origin = read_origin(self.origin, None, self.is_trusted)
+        return self.origin
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_model(self, path)
 
     def title(self) -> str:
-        return f"A model of {self.target.name}"
+        return f"A model of {', '.join(self.goal.names)}"
 
     def summary(self) -> Section:
-        classes = f" into {len(self.target.classes)} classes" if self.target.classes else ""
+        goal, classes = self.goal, self.goal.targets[0].classes
+        kind = (
+            f" of {len(goal.targets)} targets"
+            if goal.is_several
+            else f" into {len(classes)} classes" * bool(classes)
+        )
         note = (
-            f"{self.task.capitalize()}{classes}, from {counted(self._state['rows'], 'row')} "
+            f"{self.task.capitalize()}{kind}, from {counted(self._state['rows'], 'row')} "
             f"and {counted(len(self.columns), 'column')} in {self._state['seconds']:.1f} seconds."
         )
-        if len(self.target.classes) == 2:
-            note += f" The positive class is {self.target.classes[1]!r}."
+        if goal.has_threshold and not goal.is_several:
+            note += f" The positive class is {classes[1]!r}."
+        if self.threshold not in (None, 0.5):
+            note += f" The threshold is {self.threshold:.4g}."
+        if self._spreads:
+            note += f" Intervals are at the {self.recipe.prediction.interval:.0%} level."
+        if goal.weights:
+            note += f" Scores are weighted by {goal.weights.name!r}."
         if self.test_result:
             note += f" Tested on {counted(self.test_result.rows, 'other row')}."
         sources = {"test": self.test_scores, "cross-validation": self.validation_scores}
-        return training.scores_section(note, sources)
+        return training.scores_section(note, sources, self._state["higher_is_better"])
 
     def sections(self) -> list[Section]:
         return [
@@ -69,10 +125,12 @@ class Model(Viewable, SupervisedModel):
         ]
 
     def to_dict(self) -> dict[str, Any]:
+        classes = [list(target.classes) for target in self.goal.targets]
         return {
-            "target": self.target.name,
+            "target": self.recipe.target,
             "task": self.task,
-            "classes": list(self.target.classes) or None,
+            "classes": (classes if self.goal.is_several else classes[0]) if classes[0] else None,
+            "threshold": self.threshold,
             "columns": self.columns,
             "rows": self._state["rows"],
             "seconds": self._state["seconds"],
@@ -86,4 +144,4 @@ class Model(Viewable, SupervisedModel):
         scores = self.test_scores or self.validation_scores
         source = "test" if self.test_scores else "cross-validated"
         score = f", {source} {self.metric} {number(scores[self.metric])}" if scores else ""
-        return f"<fitwright.Model of {self.target.name!r}: {self.task}{score}>"
+        return f"<fitwright.Model of {listed(self.goal.names)}: {self.task}{score}>"

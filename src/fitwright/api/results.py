@@ -1,5 +1,6 @@
 """Results with their views. The layers below hold only the facts."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
@@ -78,7 +79,10 @@ class _Records(Viewable, Sequence[T]):
 
     def to_polars(self) -> pl.DataFrame:
         names = [field.name for field in fields(self.record)]
-        return pl.DataFrame({name: [getattr(record, name) for record in self] for name in names})
+        columns = {name: [getattr(record, name) for record in self] for name in names}
+        if "settings" in columns:  # learners differ in theirs
+            columns["settings"] = [json.dumps(settings) for settings in columns["settings"]]
+        return pl.DataFrame(columns)
 
 
 class Leaderboard(_Records[Entry]):
@@ -107,7 +111,9 @@ class Evaluation(Viewable, evaluate.Evaluation):
         return f"Evaluation of {self.target}"
 
     def sections(self) -> list[Section]:
-        scores = training.scores_section(f"On {counted(self.rows, 'row')}.", {"score": self.scores})
+        scores = training.scores_section(
+            f"On {counted(self.rows, 'row')}.", {"score": self.scores}, self.higher_is_better
+        )
         return [scores, *evaluation_sections(self)]
 
     def to_dict(self) -> dict[str, Any]:

@@ -13,6 +13,8 @@ from fitwright.recipe.settings import Recipe
 
 # More are started once the table's size is known.
 FIRST_WORKERS = 2
+STEERING = ("metric", "features", "selection", "objective", "prediction", "validation", "search")
+HARMLESS = ("validation.test_share", "validation.test_table", "prediction.interval")
 
 
 def starting_recipe(
@@ -26,29 +28,35 @@ def starting_recipe(
     values = with_changes(
         values, {p: v for p, v in (defaults or {}).items() if not _has(values, p)}
     )
-    if not isinstance(changes.get("target", ""), str | int):
+    targets = changes.get("target", "")
+    if not all(
+        isinstance(one, str | int)
+        for one in (targets if isinstance(targets, list | tuple) else [targets])
+    ):
         raise SettingError(
-            "The target is a column's name. Give one table that has that column too."
+            "The target is a column's name, or a list of them. Give one table that has those too."
         )
     values = _without_stale_members(values, changes)
     recipe = checked(Recipe, with_changes(values, changes))
-    if free_memory(recipe.compute.memory_gb) > 10 * WORKER_BYTES:
-        warm_up(min(FIRST_WORKERS, allowed_cores(recipe.compute.cores)))
+    start_workers(recipe)
     return recipe
 
 
+def start_workers(recipe: Recipe) -> None:
+    if free_memory(recipe.compute.memory_gb) > 10 * WORKER_BYTES:
+        warm_up(min(FIRST_WORKERS, allowed_cores(recipe.compute.cores)))
+
+
 def _without_stale_members(values: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Another target or task, or a setting of the search, asks for a new search."""
-    is_new = {
-        key: key in values and changes.get(key, values[key]) != values[key]
-        for key in ("target", "task")
-    }
-    if any(is_new.values()):
-        values = with_changes(values, {"task": None, "metric": None})
-    if any(is_new.values()) or any(path.startswith("search.") for path in changes):
-        found = {"search.members": None, "search.members_rows": None, "search.intercept": 0.0}
-        return with_changes(values, found)
-    return values
+    """Another target or task, or a setting that steers the search, asks for a new search."""
+    if any(
+        key in values and changes.get(key, values[key]) != values[key] for key in ("target", "task")
+    ):
+        values = with_changes(values, {"task": None, "metric": None, "found": None})
+    is_steered = any(
+        path.partition(".")[0] in STEERING and path not in HARMLESS for path in changes
+    )
+    return with_changes(values, {"found": None}) if is_steered else values
 
 
 def _has(values: Mapping[str, Any], path: str) -> bool:

@@ -5,12 +5,13 @@ from typing import Any
 
 import polars as pl
 
-from fitwright.analysis import clean, profile
+from fitwright.analysis import clean, profile, selection
 from fitwright.analysis.sampling import sample
 from fitwright.api.results import Viewable
 from fitwright.report.preparing import cleaning_sections, sampling_sections
 from fitwright.report.profile import profile_sections
 from fitwright.report.section import Section
+from fitwright.report.selection import selection_sections
 
 
 class Profile(Viewable, profile.Profile):
@@ -68,4 +69,23 @@ class Samples(Viewable, sample.Samples):
                 for one in self.samples
             ],
             "decisions": [asdict(decision) for decision in self.decisions],
+        }
+
+
+class Selection(Viewable, selection.Selection):
+    def title(self) -> str:
+        return "A selection of columns"
+
+    def sections(self) -> list[Section]:
+        return selection_sections(self)
+
+    def to_polars(self) -> pl.DataFrame:
+        return self.table
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric,
+            "kept": self.kept,
+            "verdicts": [asdict(verdict) for verdict in self.verdicts],
+            "curve": [asdict(point) for point in self.curve],
         }

@@ -16,7 +16,11 @@ COMMANDS = {
     "profile": "Say what is in a table.",
     "clean": "Write a cleaned table, and list the changes.",
     "sample": "Draw samples, and test them against the whole table.",
+    "select": "Say which columns are worth keeping, and why.",
     "train": "Train a model, test it, and write its report.",
+    "resume": "Continue a run with more time or trials.",
+    "take": "Make a model of one entry of a run's leaderboard.",
+    "features": "Write the table that a model sees.",
     "predict": "Predict the rows of a file with a saved model.",
 }
 BAD_INPUT = 2

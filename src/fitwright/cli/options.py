@@ -27,12 +27,21 @@ Out = Annotated[
     str, typer.Option(help="The file, URL or database to write the table to.", metavar="FILE")
 ]
 OutTable = Annotated[str | None, setting("table", metavar="NAME", group=Destination)]
+Model = Annotated[Path, typer.Argument(help="A model.fw file, or a run's folder.", metavar="MODEL")]
+Run = Annotated[Path, typer.Argument(help="The folder of a run.", metavar="RUN")]
+RunOut = Annotated[
+    Path | None,
+    typer.Option(help="The folder to write. Default: a new one in runs/.", metavar="DIR"),
+]
+Moved = Annotated[
+    str | None, typer.Option("--data", help="The run's table, if it has moved.", metavar="DATA")
+]
 Report = Annotated[
     Path | None, typer.Option(help="Also write the result as a page.", metavar="FILE.html")
 ]
 
 
-def _shared(
+def shared(
     name: str, options: dict[str, Any], finish: Callable[..., dict[str, Any]]
 ) -> Callable[[Command], Command]:
     """A decorator that gives a command these options, and hands them to it as one dict."""
@@ -81,7 +90,7 @@ def _switch(path: str) -> Any:
     return Annotated[bool | None, setting(path, f"--{flag}/--no-{flag}")]
 
 
-with_reading = _shared(
+with_reading = shared(
     "reading",
     {
         "sheet": Annotated[str | None, setting("data.sheet", metavar="NAME")],
@@ -97,7 +106,7 @@ with_reading = _shared(
     },
     dict,
 )
-with_columns = _shared(
+with_columns = shared(
     "columns",
     {
         "drop": Annotated[list[str] | None, setting("columns.drop", metavar="COLUMN")],
@@ -105,7 +114,7 @@ with_columns = _shared(
     },
     _columns,
 )
-with_cleaning = _shared(
+with_cleaning = shared(
     "cleaning",
     {
         **{name: _switch(f"cleaning.{name}") for name in ("blanks", "trim", "merge_case")},

@@ -1,11 +1,10 @@
 """`fitwright predict`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from fitwright.cli import options
+from fitwright.cli import flags, options
 from fitwright.cli.showing import Outputs
 from fitwright.recipe.group import checked
 from fitwright.recipe.settings import Data
@@ -13,9 +12,7 @@ from fitwright.recipe.settings import Data
 
 @options.with_reading
 def predict(
-    model: Annotated[
-        Path, typer.Argument(help="A model.fw file, or a run's folder.", metavar="MODEL")
-    ],
+    model: options.Model,
     data: options.Source,
     out: options.Out,
     reading: dict[str, Any],
@@ -26,6 +23,10 @@ def predict(
             help="A column to copy to the output. Identifiers always are.", metavar="COLUMN"
         ),
     ] = None,
+    interval: Annotated[
+        float | None, options.setting("prediction.interval", metavar="SHARE")
+    ] = None,
+    trust: flags.Trust = False,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
@@ -35,4 +36,5 @@ def predict(
 
     outputs = Outputs(out, out_table, None, overwrite, as_json)
     import_lightgbm_alone()
-    outputs.deliver(frame=score_file(load(model), data, checked(Data, reading), keep or []))
+    loaded = load(model, trust=trust)
+    outputs.deliver(frame=score_file(loaded, data, checked(Data, reading), keep or [], interval))

@@ -5,8 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fitwright.cli.main import STARTED
+from fitwright.compute.clock import Clock
 from fitwright.errors import OutputError, counted
 from fitwright.recipe.settings import Destination
+
+# For loading the learners here, writing the files, and ending the workers.
+CLOSING_SECONDS = 0.9
+SHOWN_ENTRIES = 10
+SHOWN_COLUMNS = 20
 
 
 @dataclass(frozen=True)
@@ -54,3 +61,33 @@ class Outputs:
     @property
     def _destination(self) -> Destination:
         return Destination(table=self.table_name, overwrite=self.overwrite)
+
+
+def run_clock() -> Clock:
+    """A budget that covers the whole process."""
+    from fitwright.compute.startup import import_lightgbm_alone
+
+    import_lightgbm_alone()
+    return Clock(started=STARTED, reserved=CLOSING_SECONDS)
+
+
+def show_run(run: Any, as_json: bool) -> None:
+    model, files = run.model, {name: str(path) for name, path in run.files.items()}
+    if as_json:
+        print(json.dumps({**model.to_dict(), "files": files}, indent=2))
+        return
+    from fitwright.report.terminal import show
+    from fitwright.report.training import leaderboard_section
+
+    unused = {note.column: note for note in model.decisions if note.column and not note.is_warning}
+    left_out = [
+        str(note)
+        for name, note in unused.items()
+        if name not in (*model.columns, *model.goal.names)
+    ]
+    if len(left_out) > SHOWN_COLUMNS:
+        left_out = [f"Left out {len(left_out):,} columns. The report says why."]
+    names = [name for name in files if name != "report"] + ["report"]
+    lines = [f"{name.replace('_', ' ').capitalize() + ':':13}{files[name]}" for name in names]
+    board = leaderboard_section(model.leaderboard, model.metric, SHOWN_ENTRIES)
+    show([board, model.summary()], [*left_out, *lines])

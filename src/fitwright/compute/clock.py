@@ -28,6 +28,16 @@ class Clock:
         self.reserved += seconds
 
     @contextmanager
+    def keeping(self, share: float) -> Iterator[None]:
+        """Hold back a share of the time that is left, for what follows the block."""
+        seconds = share * max(0.0, self.left()) if self.budget < math.inf else 0.0
+        self.reserved += seconds
+        try:
+            yield
+        finally:
+            self.reserved -= seconds
+
+    @contextmanager
     def stopping_on_interrupt(self) -> Iterator[None]:
         """Let the first Ctrl-C end the budget. A second one raises, as usual."""
         is_ours = (

@@ -20,6 +20,12 @@ class SharedArray:
     dtype: str
     shape: tuple[int, ...]
 
+    @classmethod
+    def of(cls, path: Path, dtype: str, values: NDArray[Any]) -> "SharedArray":
+        array = cls(path, dtype, values.shape)
+        array.append(values)
+        return array
+
     def append(self, rows: NDArray[Any]) -> None:
         try:
             with self.path.open("ab") as file:

@@ -135,7 +135,7 @@ def _as_mapping(table: Any) -> dict[str, Any] | None:
     """Columns from a dict of columns, one row as a dict, or a list of such rows."""
     if isinstance(table, Mapping):
         sizes = {
-            len(cells) if hasattr(cells, "__len__") and not isinstance(cells, str) else None
+            len(cells) if hasattr(cells, "__len__") and not isinstance(cells, str | bytes) else None
             for cells in table.values()
         }
         if len(sizes) > 1:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import polars as pl
 
@@ -22,6 +23,10 @@ DEFAULT_RULE = Rule()
 LEAST_DISTINCT = 20
 _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "no", "nr", "index", "idx", "row", "unnamed"}
 _CODE_WORDS = {"code", "zip", "zipcode", "postcode", "plz", "phone", "sku", "ean", "isbn"}
+_ENTITY_WORDS = {
+    *("id", "uid", "uuid", "guid", "userid", "customerid", "user", "customer", "client"),
+    *("patient", "subject", "participant", "person", "household", "device", "speaker"),
+}
 _TIME_WORDS = {"t", "x", "time", "step", "day", "days", "week", "month", "year", "period", "age"}
 
 
@@ -38,6 +43,10 @@ class Column:
     unit: str | None = None
     is_dropped: bool = False
     rule: Rule = DEFAULT_RULE
+    is_pretrained: bool = False
+    date_parts: tuple[str, ...] = ()
+    # Where the paths of images start from.
+    folder: Path = Path()
 
     @property
     def name(self) -> str:
@@ -118,8 +127,8 @@ def _left_out(values: pl.Series, kind: Kind | None, why: str) -> Column:
 
 
 def _as_given(values: pl.Series, spelling: Spelling, kind: Kind) -> Column:
-    if kind == "identifier":
-        return _left_out(values, kind, "The settings say so")
+    if kind in ("identifier", "image"):  # only training looks into images
+        return _left_out(values, "identifier", "The settings say so")
     if kind not in ("number", "date") or _from_typed(values).kind == kind:
         return Column(values, kind)
     if values.dtype == pl.Boolean and kind == "number":
@@ -208,6 +217,11 @@ def _from_measurements(values: pl.Series, unit: str, spelling: Spelling) -> Colu
 def is_named_like_a_code(name: str) -> bool:
     words = _words(name)
     return bool(words) and (words[-1] in _ID_WORDS | _CODE_WORDS or words[0] == "id")
+
+
+def is_named_like_an_entity(name: str) -> bool:
+    words = _words(name)
+    return bool(words) and (words[-1] in _ENTITY_WORDS or words[0] == "id")
 
 
 def _words(name: str) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from fitwright.data.addresses import (
@@ -17,11 +18,12 @@ from fitwright.data.cells import Spelling
 from fitwright.data.examples import EXAMPLE_PREFIX, read_example
 from fitwright.data.formats import FORMATS, named_format, read_file
 from fitwright.data.frames import to_polars
+from fitwright.data.images import folder_table, is_image_name
 from fitwright.data.limits import check_frame
 from fitwright.data.stacking import stacked
 from fitwright.data.storage import Place, place_of
 from fitwright.data.table import Table
-from fitwright.errors import DataError, SettingError, listed
+from fitwright.errors import DataError, SettingError, counted, listed
 from fitwright.model.decisions import Decision, warn_of
 from fitwright.recipe.settings import Data
 
@@ -60,7 +62,11 @@ def _read(address: str, options: Data, as_text: Collection[str]) -> Table:
 
         return Table(read_delta(place), spelling)
     if (files := place.files()) is None:
-        return _read_file(place, None, options, as_text)
+        table = _read_file(place, None, options, as_text)
+        return table if scheme(address) else replace(table, folder=Path(place.address).parent)
+    pictures = [file for file in files if is_image_name(file)]
+    if 2 * len(pictures) > len(files) and not scheme(address):
+        return _of_pictures(pictures, [file for file in files if not is_image_name(file)], place)
     tables = [file for file in files if named_format(file)[0] in FORMATS] or files
     if not tables:
         raise DataError(f"No file is in or matches {place.name}. Check the path.")
@@ -72,6 +78,19 @@ def _read(address: str, options: Data, as_text: Collection[str]) -> Table:
             table, decisions=(*table.decisions, Decision(what=what, why=why, is_warning=True))
         )
     return table
+
+
+def _of_pictures(pictures: list[str], others: list[str], place: Place) -> Table:
+    root = next(
+        path for path in (Path(place.address), *Path(place.address).parents) if path.is_dir()
+    )
+    frame = folder_table(pictures, root)
+    what, why = f"Listed {counted(len(pictures), 'image')}", "Each has its folder's name as a label"
+    notes = [Decision(what=what, why=why, rows=len(pictures))]
+    if others:
+        what = f"Passed over {listed(map(file_name, others))}"
+        notes.append(Decision(what=what, why="They are not named as images", is_warning=True))
+    return Table(frame, Spelling(), tuple(notes))
 
 
 def _read_file(place: Place, file: str | None, options: Data, as_text: Collection[str]) -> Table:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import polars as pl
 
@@ -15,6 +16,7 @@ class Table:
     """`is_text` says that the source stores few types, so its text may stand for other things.
 
     `spelling` is what was set or shown. `usual_decimal` is the custom for this kind of source.
+    Paths in its cells start from `folder`.
     """
 
     frame: pl.DataFrame
@@ -22,6 +24,7 @@ class Table:
     decisions: tuple[Decision, ...] = ()
     is_text: bool = False
     usual_decimal: str | None = "."
+    folder: Path = Path()
 
     @property
     def full_spelling(self) -> Spelling:

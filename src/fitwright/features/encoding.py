@@ -1,6 +1,7 @@
 """From raw cells to one matrix of 32-bit floats. Training and prediction share this code."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from fitwright.data.cells import Spelling, category_key
 from fitwright.data.frames import Cells
 from fitwright.data.kinds import Column, holds_single_values, simple_values
 from fitwright.errors import ColumnError, counted, listed, warn
-from fitwright.features.columns import boolean, category, date, number, text
+from fitwright.features.columns import boolean, category, date, image, number, text
 from fitwright.features.columns.contract import Encoder, Reading
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
@@ -21,6 +22,7 @@ ENCODERS: dict[str, Encoder] = {
     "category": category,
     "date": date,
     "text": text,
+    "image": image,
 }
 NO_SPELLING = Spelling()
 
@@ -32,14 +34,11 @@ class Encoding:
         self.states = states
         self.names = [state["name"] for state in states]
         self.features = [feature for state in states for feature in state["features"]]
-        # The number of levels of each feature that is a category, and 0 for the others.
-        self.levels = np.array(
-            [
-                len(state.get("levels", ())) * (not state.get("is_ordinal"))
-                for state in states
-                for _ in state["features"]
-            ]
-        )
+        sizes = [state.get("sizes", [0] * len(state["features"])) for state in states]
+        # As `Rows` has them.
+        self.levels = np.array([size for own in sizes for size in own], int)
+        # For each feature, the place of the column that it comes from.
+        self.owners = np.repeat(np.arange(len(states)), [len(own) for own in sizes])
         self._spellings = [Spelling(state["decimal"], state["day_first"]) for state in states]
 
     @classmethod
@@ -67,10 +66,12 @@ class Encoding:
         spelling: Spelling = NO_SPELLING,
         is_quiet: bool = False,
         is_usual: bool = True,
+        folder: Path | None = None,
     ) -> Array:
         """`spelling` is what is known of these rows. The rest is taken to be as in training.
 
         Unless `is_usual`, they come from another kind of file, whose decimal mark may differ too.
+        Paths of images start from `folder`, and with none they are refused.
         """
         matrix = np.empty((len(self.features), len(columns[0])), np.float32)
         start = 0
@@ -78,7 +79,8 @@ class Encoding:
             return matrix.T
         for state, cells, trained in zip(self.states, columns, self._spellings, strict=True):
             trained = trained if is_usual else Spelling(day_first=trained.day_first)
-            reading = Reading(trained if spelling is NO_SPELLING else spelling.otherwise(trained))
+            own = trained if spelling is NO_SPELLING else spelling.otherwise(trained)
+            reading = Reading(own, folder)
             values = _encode(state, cells, reading)
             width = len(state["features"])
             if width == 1 and isinstance(values, list):

@@ -28,6 +28,8 @@ def column_notes(column: Column, state: State) -> list[Decision]:
             "Learners need finite numbers",
         )
         notes.append(Decision(column=name, what=what, why=why, rows=infinite))
+    if column.kind in ("text", "image"):
+        notes.append(_described(column, state))
     if column.kind == "number" and cleaning:
         notes += as_decisions(name, numbers.changes(cleaning, values.to_numpy(), column.rule))
     if column.kind == "category" and values.dtype == pl.String:
@@ -48,3 +50,18 @@ def column_notes(column: Column, state: State) -> list[Decision]:
             )
         )
     return notes
+
+
+def _described(column: Column, state: State) -> Decision:
+    ways = []
+    if column.kind == "text":
+        terms = sum(len(bag["terms"]) for bag in state["bags"])
+        ways.append(f"the TF-IDF of {counted(terms, 'term')}")
+    elif not state["model"]:
+        width, height = state["size"]
+        ways.append(f"{width} by {height} {'grey' if state['is_grey'] else 'colour'} pixels")
+    if state["model"]:
+        ways.append(f"the embeddings of {state['model']['name']}")
+    why = "The settings say so" if state["model"] else "That needs no pretrained model"
+    what = f"Described by {' and '.join(ways)}"
+    return Decision(column=column.name, what=what, why=why, setting="features.pretrained")

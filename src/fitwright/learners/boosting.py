@@ -1,6 +1,11 @@
 """What the boosting libraries share: when to report, when to stop, and how fast to learn."""
 
+import time
+from collections.abc import Callable
+from typing import Any
+
 from fitwright.learners.contract import Referee, Settings
+from fitwright.measures.arrays import Array
 
 TIMED_ROUNDS = 6
 # Rate times rounds: about how far boosting must go on a table with little noise.
@@ -31,6 +36,7 @@ def paced(settings: Settings, seconds_a_round: float, referee: Referee) -> Setti
     if affordable >= settings["rounds"]:
         return settings
     rate = max(settings["rate"], round(min(HIGHEST_RATE, NEEDED_DISTANCE / affordable), 2))
+    rate = settings["rate"] if "rate" in referee.pinned else rate
     return {**settings, "rounds": int(affordable), "rate": rate}
 
 
@@ -41,3 +47,39 @@ def longer(settings: Settings, best_round: int, factor: float) -> Settings | Non
     if rounds <= settings["rounds"]:
         return None
     return {"rate": min(settings["rate"], UNHURRIED_RATE), "rounds": rounds}
+
+
+def seconds_a_round(update: Callable[[], int], referee: Referee) -> float:
+    start, enough = time.perf_counter(), 0.02 * referee.seconds_to_aim()
+    for done in range(1, TIMED_ROUNDS + 1):  # noqa: B007
+        update()
+        if time.perf_counter() - start > enough:
+            break
+    return (time.perf_counter() - start) / done
+
+
+def boost(
+    update: Callable[[], int],
+    raw_from: Callable[[Array, int], Array],
+    settings: Settings,
+    referee: Referee,
+) -> None:
+    """`update` runs a round, and says how many are held. `raw_from` scores from a round on."""
+    reports = set(report_rounds(settings["rounds"]))
+    raw: Any = 0.0
+    scored = 0
+    for done in range(1, settings["rounds"] + 1):
+        held = update()
+        referee.rounds_done = done
+        is_late = referee.is_out_of_time() or (
+            done >= LEAST_ROUNDS and referee.seconds_to_aim() < 0
+        )
+        if referee.valid is not None and (is_late or done in reports):
+            # A round in which no tree can split adds nothing to the model.
+            if held > scored:
+                raw, scored = raw + raw_from(referee.valid.x, scored), held
+            referee.record(done, raw)
+            if done > 1.2 * referee.best_round + patience(settings["rate"], referee):
+                return
+        if is_late:
+            return

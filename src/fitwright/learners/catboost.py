@@ -14,12 +14,11 @@ import numpy as np
 
 from fitwright.features.rows import Rows
 from fitwright.learners import boosting
-from fitwright.learners.contract import Predictor, Range, Referee, Settings
+from fitwright.learners.contract import Predictor, Range, Referee, Settings, Traits
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 
-LIBRARY = "catboost"
-BYTES_A_CELL = 10
+TRAITS = Traits("catboost", bytes_a_cell=10, rounds_grow_with_rows=True, cannot=("several_losses",))
 DEFAULTS: Settings = {"rounds": 3000, "rate": 0.06, "depth": 6, "l2": 3.0, "noise": 1.0}
 RANGES = {
     "rate": Range(0.02, 0.15),
@@ -27,12 +26,13 @@ RANGES = {
     "l2": Range(0.1, 30),
     "noise": Range(0.05, 10),
 }
-KEEPS_FOLDS = False
-ROUNDS_GROW_WITH_ROWS = True
 
 _LOSSES = {
     "squared": "RMSE",
     "absolute": "MAE",
+    "quantile": "Quantile:alpha={0.share}",
+    "poisson": "Poisson",
+    "tweedie": "Tweedie:variance_power={0.power}",
     "logistic": "CrossEntropy",
     "softmax": "MultiClass",
 }
@@ -54,11 +54,12 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
     import catboost
 
     # CatBoost gives scores only for the classes that it has seen.
-    seen, y = np.zeros(1, int), rows.y
-    if rows.objective.width > 1:
+    seen, y = np.arange(rows.objective.width), rows.y
+    if rows.objective.name == "softmax":
         seen, y = np.unique(y, return_inverse=True)
-    data = catboost.Pool(rows.x, y, baseline=rows.offset[:, seen], thread_count=rows.threads)
+    data = _pool(rows, y, seen)
     state: State = {"width": rows.objective.width, "seen": seen, "depth": settings["depth"]}
+    state["shift"] = -rows.offset[0] * (rows.y.ndim == 2)
     if referee.aim < math.inf:
         timer = _Timekeeper(referee, least_rounds=2)
         first_rounds = {**settings, "rounds": boosting.TIMED_ROUNDS}
@@ -72,7 +73,7 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
     model.fit(data, callbacks=[_Timekeeper(referee, boosting.LEAST_ROUNDS)], **stopping)
     referee.rounds_done = model.tree_count_
     if referee.valid is not None:
-        valid, raw = catboost.Pool(referee.valid.x, thread_count=1), np.zeros(1)
+        valid, raw = catboost.Pool(referee.valid.x, thread_count=1), state["shift"]
         for start, end in itertools.pairwise([0, *boosting.report_rounds(model.tree_count_)]):
             raw = raw + _raw(model, state, valid, ntree_start=start, ntree_end=end)
             referee.record(end, raw)
@@ -93,7 +94,7 @@ def predictor(state: State) -> Predictor:
 
     def predict(x: Array) -> Array:
         data = FeaturesData(num_feature_data=np.asfortranarray(x))
-        return _raw(model, state, data, ntree_end=state["trees"])
+        return state["shift"] + _raw(model, state, data, ntree_end=state["trees"])
 
     return predict
 
@@ -104,8 +105,12 @@ def microseconds(state: State, rounds: int) -> float:
 
 def _parameters(rows: Rows, settings: Settings) -> dict[str, Any]:
     count, width = rows.x.shape
+    loss = _LOSSES[rows.objective.name].format(rows.objective)
     return {
-        "loss_function": _LOSSES[rows.objective.name],
+        "loss_function": "Multi" * (rows.y.ndim == 2) + loss,
+        **({} if rows.slopes is None else {"monotone_constraints": rows.slopes.tolist()}),
+        # With slopes it would shrink the model as it goes, which an offset does not allow.
+        "model_shrink_rate": 0,
         "iterations": settings["rounds"],
         "learning_rate": settings["rate"],
         "depth": settings["depth"],
@@ -127,19 +132,22 @@ def _parameters(rows: Rows, settings: Settings) -> dict[str, Any]:
 
 
 def _early_stopping(referee: Referee, seen: Array, patience: int) -> dict[str, Any]:
-    from catboost import Pool
-
     assert referee.valid is not None
-    x, y, offset = referee.valid.x, referee.valid.y, referee.valid.offset[:, seen]
-    if len(seen) > 1:
-        known = np.isin(y, seen)
-        x, y, offset = x[known], seen.searchsorted(y[known]), offset[known]
+    valid, y = referee.valid, referee.valid.y
+    if valid.objective.name == "softmax":
+        valid = valid.take(np.isin(y, seen))
+        y = seen.searchsorted(valid.y)
     if not len(y):
         return {}
-    return {
-        "eval_set": Pool(x, y, baseline=offset, thread_count=1),
-        "early_stopping_rounds": patience,
-    }
+    return {"eval_set": _pool(valid, y, seen), "early_stopping_rounds": patience}
+
+
+def _pool(rows: Rows, y: Array, seen: Array) -> Any:
+    """With several targets CatBoost takes no offset, so it learns the whole score."""
+    from catboost import Pool
+
+    offset = None if y.ndim == 2 else rows.offset[:, seen]
+    return Pool(rows.x, y, weight=rows.weights, baseline=offset, thread_count=rows.threads)
 
 
 def _raw(model: Any, state: State, data: Any, **trees: int) -> Array:

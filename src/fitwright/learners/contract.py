@@ -8,16 +8,20 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from importlib import import_module
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
+from fitwright.data.addresses import needed
 from fitwright.features.rows import Rows
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 
 Settings = dict[str, Any]
 Predictor = Callable[[Array], Array]
+# What a run may ask of a learner. The last is several targets with another loss than the squared.
+Need = Literal["values", "quantile", "monotonic", "several_losses"]
 
 # A gain below this share of the loss is not worth more rounds.
 LEAST_GAIN = 2e-4
@@ -38,11 +42,13 @@ class Referee:
     """`aim` is when a first fit should be done, for it to adapt its settings. `deadline` is firm.
 
     Both are wall-clock times. Without validation rows in `valid`, all rounds are run.
+    The user has set the settings in `pinned`, so they are not adapted.
     """
 
     valid: Rows | None = None
     aim: float = math.inf
     deadline: float = math.inf
+    pinned: tuple[str, ...] = ()
     # The offset is not part of these.
     scores: dict[int, Array] = field(default_factory=dict)
     best_round: int = 0
@@ -54,7 +60,7 @@ class Referee:
     def record(self, rounds: int, raw: Array) -> None:
         assert self.valid is not None
         self.scores[rounds] = raw.astype(np.float32)
-        loss = self.valid.objective.losses(self.valid.y, self.valid.offset + raw).mean()
+        loss = self.valid.loss(self.valid.offset + raw)
         self.last_loss = loss
         slack = LEAST_NATS / len(raw) if self.valid.objective.is_classification else 0
         if loss < self.best_loss * (1 - LEAST_GAIN) - slack:
@@ -68,17 +74,28 @@ class Referee:
         return self.was_cut_short
 
 
-class Learner(Protocol):
-    # Imported before a fit is timed.
-    LIBRARY: str
-    # Working memory of a fit, for each cell of its matrix.
-    BYTES_A_CELL: int
-    DEFAULTS: Settings
-    RANGES: dict[str, Any]
+@dataclass(frozen=True)
+class Traits:
+    # Imported before a fit is timed, and the extra that installs it.
+    module: str
+    extra: str | None = None
+    # Working memory of a fit.
+    bytes_a_cell: int = 0
+    bytes_a_row: int = 0
+    most_rows: int | None = None
     # Whether the fits of all folds are worth keeping, or one fit on all rows serves as well.
-    KEEPS_FOLDS: bool
-    # Whether more rows call for more rounds.
-    ROUNDS_GROW_WITH_ROWS: bool
+    keeps_folds: bool = False
+    rounds_grow_with_rows: bool = False
+    cannot: tuple[Need, ...] = ()
+
+    def library(self) -> Any:
+        return needed(self.module, self.extra) if self.extra else import_module(self.module)
+
+
+class Learner(Protocol):
+    TRAITS: Traits
+    DEFAULTS: Settings
+    RANGES: dict[str, Range]
 
     def fit(self, rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settings]:
         """The fitted state, and the settings as they were adapted to the time at hand."""

@@ -2,20 +2,19 @@
 
 import math
 import re
-import time
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from fitwright.features.rows import Rows
 from fitwright.learners import boosting
-from fitwright.learners.contract import Predictor, Range, Referee, Settings
+from fitwright.learners.contract import Predictor, Range, Referee, Settings, Traits
 from fitwright.measures.arrays import Array
+from fitwright.measures.objectives import Quantile, Tweedie
 from fitwright.model.protocol import State
 
-LIBRARY = "lightgbm"
-BYTES_A_CELL = 4
+TRAITS = Traits("lightgbm", bytes_a_cell=4, rounds_grow_with_rows=True)
 DEFAULTS: Settings = {
     "rounds": 3000,
     "rate": 0.05,
@@ -34,8 +33,6 @@ RANGES = {
     "column_share": Range(0.1, 1),
     "l2": Range(0.01, 100),
 }
-KEEPS_FOLDS = False
-ROUNDS_GROW_WITH_ROWS = True
 
 _OBJECTIVES = {"squared": "l2", "absolute": "l1", "logistic": "binary", "softmax": "multiclass"}
 # Optional fields of the format that predictions do not use. They are half of a model's size.
@@ -54,18 +51,28 @@ def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settin
 
     parameters = _parameters(rows, settings)
     is_native = (rows.levels > 2) & (rows.levels <= MOST_NATIVE_LEVELS)
+    has_own_loss = parameters["objective"] != "none"
     data = lightgbm.Dataset(
         rows.x,
-        rows.y,
+        rows.y if has_own_loss else None,
+        weight=rows.weights if has_own_loss else None,
         init_score=rows.offset if rows.objective.width > 1 else rows.offset[:, 0],
         categorical_feature=np.flatnonzero(is_native).tolist(),
         params=parameters,
     )
+
+    def derivatives(raw: Array, _: object) -> tuple[Array, Array]:
+        return rows.derivatives(raw.reshape(rows.offset.shape))
+
+    def update(booster: Any) -> int:
+        booster.update(fobj=None if has_own_loss else derivatives)
+        return booster.current_iteration()
+
     if referee.aim < math.inf:
-        seconds = _seconds_a_round(lightgbm.Booster(parameters, data), referee)
-        settings = boosting.paced(settings, seconds, referee)
+        timed = partial(update, lightgbm.Booster(parameters, data))
+        settings = boosting.paced(settings, boosting.seconds_a_round(timed, referee), referee)
     booster = lightgbm.Booster(_parameters(rows, settings), data)
-    _boost(booster, settings, referee)
+    boosting.boost(partial(update, booster), partial(_raw, booster), settings, referee)
     text = _UNUSED.sub("", booster.model_to_string().partition("\nfeature_importances:")[0])
     leaves = [int(count) for count in re.findall(r"\nnum_leaves=(\d+)", text)]
     depth = math.log2(1 + sum(leaves) / len(leaves))
@@ -110,7 +117,8 @@ def microseconds(state: State, rounds: int) -> float:
 def _parameters(rows: Rows, settings: Settings) -> dict[str, Any]:
     count, width = rows.x.shape
     return {
-        "objective": _OBJECTIVES[rows.objective.name],
+        **_loss(rows),
+        **({} if rows.slopes is None else {"monotone_constraints": rows.slopes.tolist()}),
         "num_class": rows.objective.width,
         "metric": "None",
         "learning_rate": settings["rate"],
@@ -135,37 +143,19 @@ def _parameters(rows: Rows, settings: Settings) -> dict[str, Any]:
     }
 
 
-def _seconds_a_round(booster: Any, referee: Referee) -> float:
-    start, enough = time.perf_counter(), 0.02 * referee.seconds_to_aim()
-    for done in range(1, boosting.TIMED_ROUNDS + 1):  # noqa: B007
-        booster.update()
-        if time.perf_counter() - start > enough:
-            break
-    return (time.perf_counter() - start) / done
+def _loss(rows: Rows) -> dict[str, Any]:
+    """LightGBM boosts on our gradients where it lacks the loss, or the loss with slopes."""
+    objective = rows.objective
+    if rows.y.ndim == 2 or (isinstance(objective, Quantile) and rows.slopes is not None):
+        return {"objective": "none"}
+    loss: dict[str, Any] = {"objective": _OBJECTIVES.get(objective.name, objective.name)}
+    if isinstance(objective, Quantile):
+        loss["alpha"] = objective.share
+    if isinstance(objective, Tweedie):
+        loss["tweedie_variance_power"] = objective.power
+    return loss
 
 
-def _boost(booster: Any, settings: Settings, referee: Referee) -> None:
-    reports = set(boosting.report_rounds(settings["rounds"]))
-    patience = boosting.patience(settings["rate"], referee)
-    raw: Any = 0.0
-    scored = 0
-    for done in range(1, settings["rounds"] + 1):
-        booster.update()
-        referee.rounds_done = done
-        is_late = referee.is_out_of_time() or (
-            done >= boosting.LEAST_ROUNDS and referee.seconds_to_aim() < 0
-        )
-        if referee.valid is not None and (is_late or done in reports):
-            # A round in which no tree can split adds nothing to the model.
-            if (held := booster.current_iteration()) > scored:
-                raw = raw + _raw(booster, referee.valid.x, start_iteration=scored)
-                scored = held
-            referee.record(done, raw)
-            if done > 1.2 * referee.best_round + patience:
-                return
-        if is_late:
-            return
-
-
-def _raw(booster: Any, x: Array, **options: int) -> Array:
-    return booster.predict(x, raw_score=True, num_threads=1, **options).reshape(len(x), -1)
+def _raw(booster: Any, x: Array, start: int = 0) -> Array:
+    scores = booster.predict(x, start_iteration=start, raw_score=True, num_threads=1)
+    return scores.reshape(len(x), -1)

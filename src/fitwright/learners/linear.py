@@ -3,16 +3,14 @@
 import numpy as np
 
 from fitwright.features.rows import Rows
-from fitwright.learners.contract import Predictor, Range, Referee, Settings
+from fitwright.learners.contract import Predictor, Range, Referee, Settings, Traits
 from fitwright.measures.arrays import Array
+from fitwright.measures.objectives import weighted
 from fitwright.model.protocol import State
 
-LIBRARY = "scipy.optimize"
-BYTES_A_CELL = 0
+TRAITS = Traits("scipy.optimize", cannot=("monotonic",))
 DEFAULTS: Settings = {"rounds": 14, "first_penalty": 3000.0}
 RANGES: dict[str, Range] = {}
-KEEPS_FOLDS = False
-ROUNDS_GROW_WITH_ROWS = False
 
 PENALTY_STEP = 4
 # Up to this many columns, the solver works in the eigenvectors of their covariance.
@@ -83,11 +81,12 @@ def _solve(
         weights = flat.reshape(start.shape) * scale
         slopes = weights[:-1] if basis is None else basis @ weights[:-1]
         raw = rows.x @ slopes.astype(np.float32) + (weights[-1] - mean @ slopes) + rows.offset
-        residual = rows.objective.gradient(rows.y, raw) / len(raw)
+        residual = weighted(rows.objective.gradient(rows.y, raw), rows.weights) / len(raw)
         total = residual.sum(axis=0)
         gradient = rows.x.T @ residual.astype(np.float32) - np.outer(mean, total)
         gradient = (gradient if basis is None else basis.T @ gradient) + penalty * weights[:-1]
-        loss = rows.objective.losses(rows.y, raw).mean() + penalty * (weights[:-1] ** 2).sum() / 2
+        loss = weighted(rows.objective.losses(rows.y, raw), rows.weights).mean()
+        loss += penalty * (weights[:-1] ** 2).sum() / 2
         return loss, (np.vstack([gradient, total]) * scale).ravel()
 
     def watch(_: Array) -> None:

@@ -11,13 +11,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from fitwright.features.rows import Rows
-from fitwright.learners.contract import Predictor, Range, Referee, Settings
+from fitwright.learners.contract import Predictor, Range, Referee, Settings, Traits
 from fitwright.learners.soap import Soap
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 
-LIBRARY = "numpy"
-BYTES_A_CELL = 0
+TRAITS = Traits("numpy", keeps_folds=True, cannot=("monotonic",))
 ROUNDS = 20
 DEFAULTS: Settings = {
     "rounds": ROUNDS,
@@ -37,8 +36,6 @@ RANGES = {
     "decay": Range(0.005, 0.3),
     "dropout": Range(0.01, 0.5),
 }
-KEEPS_FOLDS = True
-ROUNDS_GROW_WITH_ROWS = False
 
 TIMED_STEPS = 12
 PATIENCE = 4
@@ -47,7 +44,7 @@ CLEAR_RISE = 1.04
 
 
 def fit(rows: Rows, settings: Settings, referee: Referee) -> tuple[State, Settings]:
-    if referee.aim < math.inf:
+    if referee.aim < math.inf and "steps" not in referee.pinned:
         settings = _paced(rows, settings, referee)
     training = _Training(rows, settings)
     snapshots, rises = [], 0
@@ -174,6 +171,8 @@ class _Training:
             slopes.append(slope)
         raw = inputs[-1] @ self.layers[-1][:-1] + self.layers[-1][-1] + self.rows.offset[batch]
         error = self.rows.objective.gradient(self.rows.y[batch], raw).astype(np.float32)
+        if self.rows.weights is not None:
+            error *= self.rows.weights[batch, None]
         gradients = []
         for layer in reversed(self.layers):
             gradient = np.empty_like(layer)

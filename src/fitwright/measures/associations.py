@@ -44,7 +44,7 @@ def associations(columns: Sequence[Coded]) -> list[Association]:
                 number, category = (a, b) if first.is_ordered else (b, a)
                 measure, value = "correlation ratio", _ratio(ranks[number], levels[category])
             else:
-                measure, value = "cramers v", _cramers_v(levels[a], levels[b])
+                measure, value = "cramers v", cramers_v(levels[a], levels[b])
             found.append(
                 Association(first=a, second=b, measure=measure, value=round(float(value), 4))
             )
@@ -73,9 +73,9 @@ def _ratio(ranks: Array, levels: Array) -> float:
     return math.sqrt(max(0.0, 1 - (1 - between / total) * (rows - 1) / (rows - groups)))
 
 
-def _cramers_v(first: Array, second: Array) -> float:
+def cramers_v(first: Array, second: Array) -> float:
     """With Bergsma's correction, without which many levels look related by chance."""
-    size = MOST_LEVELS + 1
+    size = int(max(first.max(), second.max())) + 1
     table = np.bincount(first * size + second, minlength=size**2).reshape(size, size)[1:, 1:]
     table = table[table.any(axis=1)][:, table.any(axis=0)]
     rows, (height, width) = table.sum(), table.shape

@@ -13,19 +13,14 @@ from fitwright.recipe.group import with_changes
 from fitwright.recipe.settings import Recipe
 
 FORMAT_VERSION = 1
+TABLE_SETTINGS = ("data.source", "validation.table", "validation.test_table")
 
 
-def recipe_yaml(recipe: Recipe, source: str | None = None, folder: Path = Path()) -> str:
-    """A local `source` is written as seen from the `folder` that the recipe will be in."""
-    if source is not None and _is_local(source):
-        with suppress(ValueError):  # on Windows, another drive has no relative path
-            path = Path(source).expanduser().resolve()
-            source = Path(os.path.relpath(path, folder.resolve())).as_posix()
-    recipe = recipe.changed({"data.source": source})
+def recipe_yaml(recipe: Recipe) -> str:
     values = {"format_version": FORMAT_VERSION, **recipe.model_dump(exclude_defaults=True)}
     # Python and the command line differ in the default of this one.
     values = with_changes(values, {"validation.test_share": recipe.validation.test_share})
-    return yaml.safe_dump(values, sort_keys=False, allow_unicode=True)
+    return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -46,10 +41,27 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
             f"The recipe {path} has format {found}, and this fitwright reads format "
             f"{FORMAT_VERSION}. Upgrade fitwright."
         )
-    source = values["data"].get("source") if isinstance(values.get("data"), dict) else None
-    if isinstance(source, str) and _is_local(source):
-        values["data"]["source"] = str(Path(path).expanduser().parent / Path(source).expanduser())
+    for setting in TABLE_SETTINGS:
+        group, _, name = setting.partition(".")
+        if isinstance(values.get(group), dict) and isinstance(
+            source := values[group].get(name), str
+        ):
+            values[group][name] = from_folder(source, Path(path).expanduser().parent)
     return values
+
+
+def seen_from(source: str, folder: Path) -> str:
+    """A local table's path, as a file in that folder names it."""
+    with suppress(ValueError):  # on Windows, another drive has no relative path
+        if _is_local(source):
+            return Path(
+                os.path.relpath(Path(source).expanduser().resolve(), folder.resolve())
+            ).as_posix()
+    return source
+
+
+def from_folder(source: str, folder: Path) -> str:
+    return str(folder / Path(source).expanduser()) if _is_local(source) else source
 
 
 def _is_local(source: str) -> bool:

@@ -7,9 +7,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StrictBool
 
 from fitwright.recipe.cleaning import Cleaning
-from fitwright.recipe.group import Group, Names, checked, with_changes
+from fitwright.recipe.features import Features, Selection
+from fitwright.recipe.group import Group, Lower, Names, checked, with_changes
+from fitwright.recipe.objective import Objective, Prediction
+from fitwright.recipe.search import Found, Search
+from fitwright.recipe.validation import Validation
 
-Kind = Literal["number", "category", "boolean", "date", "text", "identifier"]
+Kind = Literal["number", "category", "boolean", "date", "text", "image", "identifier"]
 Task = Literal["classification", "regression"]
 
 
@@ -18,6 +22,14 @@ def _one_character(separator: Any) -> Any:
     if isinstance(separator, str) and not re.fullmatch(r"[\t !#-~]", separator):
         raise ValueError("it must be one ASCII character, or 'tab'")
     return separator
+
+
+def _one_or_several(target: Any) -> Any:
+    if not isinstance(target, list | tuple):
+        return target
+    if not target:
+        raise ValueError("it names no column")
+    return target[0] if len(target) == 1 else list(target)
 
 
 class Storage(Group):
@@ -73,80 +85,15 @@ class Columns(Group):
     drop: Names = Field(default=[], description="Columns to leave out.")
     kinds: dict[str, Kind] = Field(
         default={},
-        description="A column's kind: number, category, boolean, date, text or identifier.",
+        description="A column's kind: number, category, boolean, date, text, image or identifier.",
     )
 
     @property
     def texts(self) -> list[str]:
         """The columns that must stay as a file spells them."""
         return [
-            name for name, kind in self.kinds.items() if kind in ("category", "text", "identifier")
+            name for name, kind in self.kinds.items() if kind not in ("number", "boolean", "date")
         ]
-
-
-class Validation(Group):
-    folds: int | None = Field(
-        default=None,
-        ge=2,
-        le=100,
-        description="Cross-validation folds. Default: from the table's size.",
-    )
-    test_share: float = Field(
-        default=0.0,
-        ge=0,
-        le=0.9,
-        description="The share of rows held out to test the model. Default: 0.2 here, 0 in Python.",
-    )
-    group_copies: bool = Field(
-        default=True, description="Keep copies of a row in one fold, and on one side of the test."
-    )
-
-
-class MemberFit(Group):
-    fold: int | None = Field(default=None, ge=0, description="The fold left out. Default: none.")
-    rounds: int = Field(ge=1)
-
-
-class Member(Group):
-    """One part of a finished blend, with all that is needed to fit it again."""
-
-    name: str
-    weight: float = Field(ge=0)
-    learner: str
-    settings: dict[str, bool | int | float] = {}
-    steps: list[str] = []
-    log_target: bool = False
-    after_linear: bool = False
-    max_rows: int | None = Field(default=None, ge=1)
-    fits: list[MemberFit] = Field(min_length=1)
-
-
-class Search(Group):
-    time_budget: float | None = Field(
-        default=None, gt=0, description="Seconds for the whole run. Default: from the table's size."
-    )
-    trials: int | None = Field(
-        default=None, ge=1, description="Candidates to try. With no time budget, no clock is read."
-    )
-    learners: Names | None = Field(
-        default=None,
-        min_length=1,
-        description="Use only these: lightgbm, catboost, network, linear, forest.",
-    )
-    max_rows: int | None = Field(
-        default=None, ge=10, description="Learn from a sample. Default: what time and memory allow."
-    )
-    members: list[Member] | None = Field(
-        default=None,
-        description="Fit exactly this blend, with no search. A finished run fills it in.",
-    )
-    members_rows: int | None = Field(
-        default=None, ge=10, description="The size of the sample that the members are fitted to."
-    )
-    intercept: float = Field(
-        default=0.0,
-        description="Added to the members' blend, in standard deviations of the target.",
-    )
 
 
 class Compute(Group):
@@ -161,21 +108,32 @@ class Compute(Group):
 
 
 class Recipe(Group):
-    target: str = Field(description="The column to predict.")
-    task: Task | None = Field(
+    target: Annotated[str | list[str], BeforeValidator(_one_or_several)] = Field(
+        description="The column to predict, or several."
+    )
+    task: Annotated[Task | None, Lower] = Field(
         default=None, description="classification or regression. Default: from the target."
     )
     metric: str | None = Field(
         default=None,
-        description="The score to report. Default: roc_auc, log_loss or rmse, by task.",
+        description="The score to report, or MODULE:FUNCTION. Default: by the kind of target.",
     )
     seed: int = Field(default=0, ge=0, lt=2**31, description="The seed of every random choice.")
     data: Data = Data()
     columns: Columns = Columns()
     cleaning: Cleaning = Cleaning()
+    features: Features = Features()
+    selection: Selection = Selection()
+    objective: Objective = Objective()
+    prediction: Prediction = Prediction()
     validation: Validation = Validation()
     search: Search = Search()
     compute: Compute = Compute()
+    found: Found | None = None
+
+    @property
+    def targets(self) -> list[str]:
+        return [self.target] if isinstance(self.target, str) else self.target
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with some settings replaced, each named by its dotted path."""

@@ -1,10 +1,8 @@
 """Sections about predictions on rows with known answers."""
 
-from typing import Any
-
 from fitwright.analysis.evaluate import Evaluation
 from fitwright.errors import counted
-from fitwright.report.section import Grid, Section, chart_text
+from fitwright.report.section import Grid, Section, chart_text, number, xy_chart
 
 MOST_CONFUSED_CLASSES = 30
 _GUIDE = {
@@ -16,12 +14,20 @@ _GUIDE = {
 
 
 def evaluation_sections(evaluation: Evaluation) -> list[Section]:
+    if evaluation.by_target:
+        return [_targets(evaluation)]
     if evaluation.task == "regression":
         return [_residuals(evaluation)]
     sections = [_roc(evaluation)] if evaluation.roc_curves else []
     if len(evaluation.classes) <= MOST_CONFUSED_CLASSES:
         sections.append(_confusion(evaluation))
     return sections
+
+
+def _targets(evaluation: Evaluation) -> Section:
+    metrics = list(next(iter(evaluation.by_target.values())))
+    rows = [[name, *map(number, own.values())] for name, own in evaluation.by_target.items()]
+    return Section("Each target", grid=Grid(["target", *metrics], rows, metrics))
 
 
 def _roc(evaluation: Evaluation) -> Section:
@@ -35,7 +41,7 @@ def _roc(evaluation: Evaluation) -> Section:
         }
         for curve in evaluation.roc_curves
     ]
-    chart = _chart(
+    chart = xy_chart(
         [*curves, {"x": [0, 1], "y": [0, 1], **_GUIDE}], "False positive rate", "True positive rate"
     )
     note = "A class against the rest, at every threshold. The dotted line is guessing."
@@ -66,12 +72,12 @@ def _residuals(evaluation: Evaluation) -> Section:
         "name": "",
     }
     charts = [
-        _chart(
+        xy_chart(
             [{**dots, "y": actual}, {"x": span, "y": span, **_GUIDE}],
             f"Predicted {name}",
             f"Actual {name}",
         ),
-        _chart(
+        xy_chart(
             [{**dots, "y": residuals}, {"x": span, "y": [0, 0], **_GUIDE}],
             f"Predicted {name}",
             "Actual less predicted",
@@ -79,13 +85,3 @@ def _residuals(evaluation: Evaluation) -> Section:
     ]
     note = f"{len(actual):,} of {counted(evaluation.rows, 'row')}. The dotted lines are perfect."
     return Section("Residuals", note, charts=charts)
-
-
-def _chart(traces: list[dict[str, Any]], across: str, up: str) -> dict[str, Any]:
-    layout = {
-        "xaxis": {"title": {"text": across}, "zeroline": False, "automargin": True},
-        "yaxis": {"title": {"text": up}, "zeroline": False, "automargin": True},
-        "margin": {"t": 24, "r": 10, "b": 50, "l": 60},
-        "font": {"family": "system-ui, sans-serif"},
-    }
-    return {"data": traces, "layout": layout}

@@ -54,3 +54,13 @@ def number(value: float | None) -> str:
 def chart_text(value: object) -> str:
     """Plotly reads tags and links in its labels."""
     return html.escape(str(value), quote=False)
+
+
+def xy_chart(traces: list[dict[str, Any]], across: str, up: str) -> dict[str, Any]:
+    layout = {
+        "xaxis": {"title": {"text": across}, "zeroline": False, "automargin": True},
+        "yaxis": {"title": {"text": up}, "zeroline": False, "automargin": True},
+        "margin": {"t": 24, "r": 10, "b": 50, "l": 60},
+        "font": {"family": "system-ui, sans-serif"},
+    }
+    return {"data": traces, "layout": layout}

@@ -10,14 +10,19 @@ from fitwright.search.leaderboard import Entry
 Scores = Mapping[str, float | None]
 
 
-def scores_section(note: str, sources: Mapping[str, Scores]) -> Section:
+def scores_section(note: str, sources: Mapping[str, Scores], higher_is_better: bool) -> Section:
+    """`higher_is_better` is said of the first metric, which may be the user's own."""
     sources = {title: scores for title, scores in sources.items() if scores}
     if not sources:
         return Section(
             "Scores", f"{note} It has no scores: it was fitted with no validation or test."
         )
     rows = [
-        [name, *(number(scores[name]) for scores in sources.values()), _direction(name)]
+        [
+            name,
+            *(number(scores.get(name)) for scores in sources.values()),
+            _direction(name, higher_is_better),
+        ]
         for name in next(iter(sources.values()))
     ]
     return Section("Scores", note, Grid(["metric", *sources, "better"], rows, list(sources), [0]))
@@ -68,5 +73,11 @@ def columns_section(kinds: Mapping[str, str]) -> Section:
     return Section("Columns", "Rows to predict need these columns, in any order.", grid)
 
 
-def _direction(metric: str) -> str:
-    return "higher" if METRICS[metric].higher_is_better else "lower"
+def _direction(metric: str, is_own_higher: bool) -> str:
+    if metric == "coverage":
+        return "near its level"
+    return (
+        "higher"
+        if (METRICS[metric].higher_is_better if metric in METRICS else is_own_higher)
+        else "lower"
+    )

@@ -4,12 +4,14 @@ The weights need not sum to one. For classes their sum acts as a temperature, wh
 probabilities. Mild priors pull them towards an even average, which matters on few rows.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from fitwright.measures.arrays import Array
-from fitwright.measures.objectives import Objective
+from fitwright.measures.objectives import Objective, weighted
+from fitwright.search.folds import GROUPS
 
 EVEN_PRIOR = 15.0
 SUM_PRIOR = {"classification": 10.0, "regression": 300.0}
@@ -32,48 +34,71 @@ class Blend:
         return prior + self.intercept + np.tensordot(self.weights, scores - prior, 1)
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """Validation rows, at these `positions`, and each possible member's raw `scores` for them."""
+
+    objective: Objective
+    y: Array
+    scores: Array
+    prior: Array
+    positions: Array
+    weights: Array | None = None
+
+    def take(self, rows: Array | slice) -> "Evidence":
+        weights = None if self.weights is None else self.weights[rows]
+        scores, positions = self.scores[:, rows], self.positions[rows]
+        return Evidence(self.objective, self.y[rows], scores, self.prior, positions, weights)
+
+    def loss(self, raw: Array) -> float:
+        return self.objective.mean_loss(self.y, raw, self.weights)
+
+
 def cost_units(microseconds: float, megabytes: float) -> float:
     return 0.5 + microseconds / 10 + megabytes / 2
 
 
-def fit_blend(objective: Objective, y: Array, scores: Array, prior: Array, costs: Array) -> Blend:
-    """`scores` has one set of raw scores for each possible member."""
-    most = max(1000, MOST_SCORES // objective.width)
-    problem = _Problem(objective, y[:most], scores[:, :most] - prior, prior)
-    members = np.ones(len(scores), bool)
+def fit_blend(evidence: Evidence, costs: Array, usage: Array | None = None) -> Blend:
+    """`usage` has the share of each limit that each possible member would take."""
+    problem = _Problem(evidence.take(slice(max(1000, MOST_SCORES // evidence.objective.width))))
+    members = np.ones(problem.count, bool)
     weights, loss = problem.minimise(members, problem.start())
     hessian, pull = problem.quadratic(weights)
-    members = _worth_their_cost(hessian, pull, PRICE * loss * costs)
+    if usage is not None:
+        members = _within_limits(hessian, pull, usage)
+    members = _worth_their_cost(hessian, pull, PRICE * loss * costs, members)
     weights, _ = problem.minimise(members, _nonnegative(hessian, pull, members))
-    return Blend(weights[: len(scores)], float(weights[len(scores) :] @ problem.signs))
+    return Blend(weights[: problem.count], float(weights[problem.count :] @ problem.signs))
 
 
-def cross_fitted(
-    objective: Objective, y: Array, scores: Array, prior: Array, costs: Array, groups: Array
-) -> Array:
+def cross_fitted(evidence: Evidence, weigh: Callable[[Evidence], Blend]) -> Array:
     """Blended scores in which each group's weights come from the other groups."""
+    scores, groups = evidence.scores, evidence.positions % GROUPS
     raw = np.empty(scores.shape[1:])
     for group in np.unique(groups):
         own = groups == group
-        blend = Blend(np.full(len(scores), 1 / len(scores)))
-        if not own.all():
-            blend = fit_blend(objective, y[~own], scores[:, ~own], prior, costs)
-        raw[own] = blend.apply(scores[:, own], prior)
+        blend = (
+            Blend(np.full(len(scores), 1 / len(scores)))
+            if own.all()
+            else weigh(evidence.take(~own))
+        )
+        raw[own] = blend.apply(scores[:, own], evidence.prior)
     return raw
 
 
 class _Problem:
     """The penalised log likelihood. An intercept is two more weights, one for each sign."""
 
-    def __init__(self, objective: Objective, y: Array, directions: Array, prior: Array) -> None:
-        self.objective, self.y, self.prior, self.count = objective, y, prior, len(directions)
-        self.own_losses = np.array([objective.losses(y, prior + one).sum() for one in directions])
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.count, objective = evidence, len(evidence.scores), evidence.objective
+        self.own_losses = np.array([evidence.loss(one) for one in evidence.scores])
         self.signs = np.array([] if objective.is_classification else [1.0, -1.0])
-        ones = self.signs[:, None, None] * np.ones(directions.shape[1:])
+        ones = self.signs[:, None, None] * np.ones(evidence.scores.shape[1:])
+        directions = evidence.scores - evidence.prior
         self.directions = np.concatenate([directions, ones], dtype=np.float64)
-        self.scale = 1.0
+        self.scale = float(len(evidence.y))
         if not objective.is_classification:
-            self.scale = len(y) / (2 * self.own_losses.min() + 1e-12 * len(y))
+            self.scale *= objective.width / (2 * self.own_losses.min() + 1e-12)
         is_member = np.arange(len(self.directions)) < self.count
         sum_prior = SUM_PRIOR["classification" if objective.is_classification else "regression"]
         self.penalty = np.diag(np.where(is_member, EVEN_PRIOR, INTERCEPT_PRIOR))
@@ -84,15 +109,16 @@ class _Problem:
         return np.eye(len(self.directions))[self.own_losses.argmin()]
 
     def loss(self, weights: Array) -> float:
-        return self.scale * float(self.objective.losses(self.y, self._raw(weights)).sum())
+        return self.scale * self.evidence.loss(self._raw(weights))
 
     def quadratic(self, weights: Array) -> tuple[Array, Array]:
         """Near these weights, the value is `w @ hessian @ w / 2 - pull @ w` and a constant."""
-        raw = self._raw(weights)
-        slopes = np.tensordot(self.directions, self.objective.gradient(self.y, raw), 2)
-        hessian = self.objective.curvature(self.y, raw, self.directions)
-        pull = self.scale * (hessian @ weights - slopes) + self.pull
-        return self.scale * hessian + self.penalty, pull
+        rows, raw = self.evidence, self._raw(weights)
+        gradient = weighted(rows.objective.gradient(rows.y, raw), rows.weights)
+        slopes = np.tensordot(self.directions, gradient, 2)
+        hessian = rows.objective.curvature(rows.y, raw, self.directions, rows.weights)
+        scale = self.scale / (len(raw) if rows.weights is None else rows.weights.sum())
+        return scale * hessian + self.penalty, scale * (hessian @ weights - slopes) + self.pull
 
     def minimise(self, members: Array, weights: Array) -> tuple[Array, float]:
         """Newton's method, with steps halved until they help."""
@@ -107,15 +133,29 @@ class _Problem:
         return weights, self.loss(weights)
 
     def _raw(self, weights: Array) -> Array:
-        return self.prior + np.tensordot(weights, self.directions, 1)
+        return self.evidence.prior + np.tensordot(weights, self.directions, 1)
 
     def _value(self, weights: Array) -> float:
         return self.loss(weights) + _quadratic_value(self.penalty, self.pull, weights)
 
 
-def _worth_their_cost(hessian: Array, pull: Array, prices: Array) -> Array:
+def _within_limits(hessian: Array, pull: Array, usage: Array) -> Array:
+    """Add the member that saves most, for as long as one has room."""
+    members, each = np.zeros(len(usage), bool), np.eye(len(usage), dtype=bool)
+    while members.sum() < MOST_MEMBERS:
+        has_room = ~members & (usage + usage[members].sum(axis=0) <= 1).all(axis=1)
+        if not has_room.any():
+            break
+        members = min(
+            members | each[has_room],
+            key=lambda some: _quadratic_value(hessian, pull, _nonnegative(hessian, pull, some)),
+        )
+    return members
+
+
+def _worth_their_cost(hessian: Array, pull: Array, prices: Array, allowed: Array) -> Array:
     """Drop the member that saves least for its price, for as long as that pays."""
-    members = _nonnegative(hessian, pull, np.ones(len(prices), bool))[: len(prices)] > 0
+    members = _nonnegative(hessian, pull, allowed)[: len(prices)] > 0
     while members.sum() > 1:
         weights = _nonnegative(hessian, pull, members)
         value = _quadratic_value(hessian, pull, weights)

@@ -4,11 +4,10 @@ import heapq
 import math
 from collections.abc import Iterable
 
-from fitwright.learners.registry import LEARNERS
 from fitwright.search.ensemble import Part
 from fitwright.search.fitting import Job
 from fitwright.search.runner import Runner
-from fitwright.search.standing import Standing
+from fitwright.search.standing import Judge, Standing
 from fitwright.search.trial import Trial
 
 SAFETY = 1.15
@@ -18,9 +17,9 @@ ENOUGH_SHARE = 0.93
 ENOUGH_FOLDS = 4
 
 
-def final_seconds(standing: Standing, slots: int) -> float:
+def final_seconds(standing: Standing, judge: Judge, slots: int) -> float:
     """How long the final fits should take."""
-    return SAFETY * makespan((_seconds(trial, standing.depth) for trial in standing.members), slots)
+    return SAFETY * makespan((_seconds(t, standing.depth, judge) for t in standing.members), slots)
 
 
 def makespan(seconds: Iterable[float], slots: int) -> float:
@@ -30,18 +29,25 @@ def makespan(seconds: Iterable[float], slots: int) -> float:
     return max(ends)
 
 
-def finish(standing: Standing, runner: Runner) -> list[Part]:
+def finish(standing: Standing, judge: Judge, runner: Runner) -> list[Part]:
     """Members for which there is no time keep the fits of their folds."""
-    depth, chosen = standing.depth, list[Trial]()
+    depth, chosen = standing.depth, dict[Trial, float]()
     for trial in standing.members:
-        seconds = [_seconds(one, depth) for one in (*chosen, trial)]
-        if seconds[-1] and makespan(seconds, runner.executor.slots) < runner.clock.left():
-            chosen.append(trial)
-    chosen.sort(key=lambda trial: -_seconds(trial, depth))
+        whole, seconds = trial.fits.get(None), _seconds(trial, depth, judge)
+        if whole is not None and whole.rounds == _rounds(trial, depth):
+            continue
+        if (
+            seconds
+            and makespan([*chosen.values(), seconds], runner.executor.slots) < runner.clock.left()
+        ):
+            chosen[trial] = seconds
     runner.complete(
-        [(t, Job(t.settled, None, _rounds(t, depth), math.inf, runner.deadline())) for t in chosen]
+        [
+            (trial, Job(trial.settled, None, _rounds(trial, depth), math.inf, runner.deadline()))
+            for trial in sorted(chosen, key=lambda trial: -chosen[trial])
+        ]
     )
-    return [Part(trial, standing.weights[trial], _kept(trial, depth)) for trial in standing.members]
+    return [Part(t, standing.weights[t], _kept(t, depth, judge)) for t in standing.members]
 
 
 def _growth(trial: Trial) -> float:
@@ -50,34 +56,35 @@ def _growth(trial: Trial) -> float:
 
 
 def _rounds(trial: Trial, depth: int) -> int:
-    rounds = trial.validated(depth).rounds
-    grows = LEARNERS[trial.candidate.learner].ROUNDS_GROW_WITH_ROWS
-    return round(rounds * _growth(trial) ** 0.7) if grows else rounds
+    rounds, candidate = trial.validated(depth).rounds, trial.candidate
+    if not candidate.module.TRAITS.rounds_grow_with_rows or "rounds" in candidate.pinned:
+        return rounds
+    return round(rounds * _growth(trial) ** 0.7)
 
 
-def _seconds(trial: Trial, depth: int) -> float:
+def _seconds(trial: Trial, depth: int, judge: Judge) -> float:
     """Zero where no final fit is wanted."""
-    learner = LEARNERS[trial.candidate.learner]
-    if learner.KEEPS_FOLDS and depth >= ENOUGH_FOLDS:
+    folds = trial.folds
+    if judge.ensemble == "bagging" or (judge.keeps_folds(trial) and depth >= ENOUGH_FOLDS):
         return 0.0
-    if _growth(trial) * ENOUGH_SHARE < 1:
+    # The latest rows matter most, and a selection on all rows may differ from the folds'.
+    is_needed = folds.method == "time" or judge.problem.selected is not None
+    if folds.method == "table" or (_growth(trial) * ENOUGH_SHARE < 1 and not is_needed):
         return 0.0
     fits = [trial.fits[fold] for fold in range(depth)]
     share = depth * _rounds(trial, depth) / sum(fit.rounds for fit in fits)
-    return (
-        trial.fold_seconds() * (0.1 + 0.9 * share) * (1 if learner.KEEPS_FOLDS else _growth(trial))
-    )
+    growth = 1 if trial.candidate.module.TRAITS.keeps_folds else _growth(trial)
+    if folds.method == "time":
+        growth *= depth * folds.training_rows(0) / sum(map(folds.training_rows, range(depth)))
+    return trial.fold_seconds() * (0.1 + 0.9 * share) * growth
 
 
-def _kept(trial: Trial, depth: int) -> dict[int | None, int]:
-    learner, rounds = LEARNERS[trial.candidate.learner], trial.validated(depth).rounds
-    kept: dict[int | None, int] = {}
-    for fold in range(depth):
-        fit = trial.fits[fold]
-        kept[fold] = int(fit.reported[fit.place_of(rounds)])
-    whole = trial.fits.get(None)
-    if whole is None:
+def _kept(trial: Trial, depth: int, judge: Judge) -> dict[int | None, int]:
+    whole, kept = trial.fits.get(None), trial.fold_rounds(depth)
+    grows = trial.candidate.module.TRAITS.rounds_grow_with_rows
+    if judge.ensemble == "bagging":
         return kept
-    if whole.was_cut_short and not (learner.ROUNDS_GROW_WITH_ROWS and whole.rounds > 0.8 * rounds):
-        return kept
-    return {None: whole.rounds, **(kept if learner.KEEPS_FOLDS else {})}
+    if whole and (not whole.was_cut_short or (grows and whole.rounds > 0.8 * kept[0])):
+        return {None: whole.rounds, **(kept if judge.keeps_folds(trial) else {})}
+    is_one_enough = judge.limits or judge.problem.selected or trial.folds.method == "time"
+    return {0: kept[0]} if is_one_enough or judge.ensemble == "single" else kept

@@ -1,7 +1,8 @@
 """Every trial in one line."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from fitwright.measures.arrays import Array
 from fitwright.search.standing import Standing
@@ -22,6 +23,8 @@ class Entry:
     seconds: float = 0.0
     status: str
     reason: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    steps: list[str] = field(default_factory=list)
 
 
 class Scoreboard:
@@ -60,4 +63,6 @@ class Scoreboard:
             seconds=round(trial.seconds, 3),
             status=status,
             reason=trial.failure,
+            settings=(trial.settled if 0 in trial.fits else trial.candidate).full_settings(),
+            steps=list(trial.candidate.steps),
         )

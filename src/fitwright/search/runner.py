@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from fitwright.compute.clock import Clock
 from fitwright.compute.executor import Executor
 from fitwright.compute.inline import InlineExecutor
-from fitwright.search.fitting import Job, Problem, run_fit
+from fitwright.search.fitting import Job, Lesson, Problem, run_fit
 from fitwright.search.trial import Trial
 
 TICK_SECONDS = 0.1
@@ -22,10 +23,17 @@ class Runner:
     """`keep` is always the seconds that must be left once the fits at hand have ended."""
 
     def __init__(
-        self, problem: Problem, executor: Executor, clock: Clock, on_tick: Callable[[], None]
+        self,
+        problem: Problem,
+        executor: Executor,
+        clock: Clock,
+        on_tick: Callable[[], None],
+        on_fit: Callable[[Trial, int | None], None] = lambda *_: None,
     ) -> None:
         self.problem, self.executor, self.clock, self.on_tick = problem, executor, clock, on_tick
-        self.has_result = False
+        self.on_fit, self.has_result = on_fit, False
+        # What a student learns from in each fold, beside the labelled rows.
+        self.lessons: dict[int | None, Lesson] = {}
         self._overdue_at: dict[tuple[Trial, int | None], float] = {}
 
     def is_over(self) -> bool:
@@ -88,6 +96,8 @@ class Runner:
         self._overdue_at[trial, job.fold] = (
             self.clock.elapsed() + STUCK_MULTIPLE * planned + STUCK_SECONDS
         )
+        if trial.candidate.is_student:
+            job = replace(job, lesson=self.lessons.get(job.fold))
         executor.submit((trial, job.fold), run_fit, self.problem, job, executor.threads)
 
     def _collect(self, executor: Executor) -> None:
@@ -98,6 +108,7 @@ class Runner:
             if finished.failure is None:
                 trial.fits[fold] = finished.value
                 self.has_result = True
+                self.on_fit(trial, fold)
             else:
                 trial.failure = finished.failure
         self._stop_stuck_fits()

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fitwright.learners.contract import LEAST_GAIN
-from fitwright.learners.registry import LEARNERS
 from fitwright.measures.arrays import Array
 from fitwright.search.candidate import Candidate
 from fitwright.search.fitting import Fit
@@ -35,6 +34,10 @@ class Trial:
     _validated: dict[int, Validated] = field(default_factory=dict)
 
     @property
+    def name(self) -> str:
+        return self.candidate.name
+
+    @property
     def depth(self) -> int:
         """How many folds are done, counting from the first."""
         return next(fold for fold in range(len(self.fits) + 1) if fold not in self.fits)
@@ -55,6 +58,16 @@ class Trial:
     def seconds(self) -> float:
         return sum(fit.seconds for fit in self.fits.values())
 
+    def copy(self) -> "Trial":
+        return Trial(
+            self.candidate, self.folds, self.allowance, dict(self.fits), failure=self.failure
+        )
+
+    def fold_rounds(self, depth: int) -> dict[int | None, int]:
+        """For each of the first folds, the round that its fit is kept at."""
+        rounds, fits = self.validated(depth).rounds, [self.fits[fold] for fold in range(depth)]
+        return {fold: int(fit.reported[fit.place_of(rounds)]) for fold, fit in enumerate(fits)}
+
     def fold_seconds(self) -> float:
         times = [fit.seconds for fold, fit in self.fits.items() if fold is not None]
         return sum(times) / len(times)
@@ -67,8 +80,8 @@ class Trial:
     def cost(self, depth: int) -> tuple[float, float]:
         """Microseconds a row and megabytes, of one fit."""
         fit, rounds = self.fits[0], self.validated(depth).rounds
-        learner = LEARNERS[self.candidate.learner]
-        share = rounds / fit.rounds if learner.ROUNDS_GROW_WITH_ROWS else 1
+        learner = self.candidate.module
+        share = rounds / fit.rounds if learner.TRAITS.rounds_grow_with_rows else 1
         return learner.microseconds(fit.pipeline["state"], rounds), fit.bytes * share / 1e6
 
     def _validate(self, depth: int) -> Validated:

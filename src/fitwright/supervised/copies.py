@@ -19,7 +19,7 @@ SAMPLE_ROWS = 3000
 
 
 def originals(columns: Sequence[Column], y: Array, rows: Array) -> Array | None:
-    """For each of `rows`, the place in `rows` of its first copy. None where there are no copies."""
+    """For each of `rows`, whose targets are `y`, the place of its first copy. None if no copies."""
     frame = pl.DataFrame([column.values.alias(str(n)) for n, column in enumerate(columns)])
     hashes = frame.hash_rows().gather(rows)
     if hashes.n_unique() == len(rows):
@@ -29,7 +29,7 @@ def originals(columns: Sequence[Column], y: Array, rows: Array) -> Array | None:
     )
     original = first[group]
     is_copy = original != np.arange(len(rows))
-    agreement = (y[rows] == y[rows[original]])[is_copy].mean()
+    agreement = (y == y[original])[is_copy].mean()
     chance = np.prod(
         [_chance_of_equal(values) for values in frame.gather_every(-(-frame.height // SAMPLE_ROWS))]
     )

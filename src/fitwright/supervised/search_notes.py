@@ -5,17 +5,34 @@ from collections.abc import Sequence
 from fitwright.compute.allocation import Allocation
 from fitwright.errors import counted, listed
 from fitwright.model.decisions import Decision
+from fitwright.recipe.validation import Validation
 from fitwright.search.ensemble import Part
-from fitwright.search.planner import Search
+from fitwright.search.search import Search
+from fitwright.supervised.prepared import Prepared
+
+_ENDINGS = {
+    "time": ("No more fit in the time budget", "search.time_budget"),
+    "trials": ("That is the limit on trials", "search.trials"),
+    "score": ("The validation score is good enough", "search.stop_at_score"),
+    "no progress": ("Tuning has stopped gaining", "search.patience"),
+    "nothing to try": ("There is nothing more to try", "search.tuning"),
+}
 
 
 def search_notes(
-    search: Search, parts: Sequence[Part], allocation: Allocation, asked_folds: int | None
+    search: Search, parts: Sequence[Part], run: Prepared, earlier_fits: int, taken: str | None
 ) -> list[Decision]:
+    notes = [_cores(run.allocation), _folds(search, run.recipe.validation), *search.decisions]
+    if taken is not None:
+        what, why = f"Took {search.trials[0].name!r} out of the leaderboard", "It was asked for"
+        return [*notes, Decision(what=what, why=why), *_samples(parts)]
+    if earlier_fits:
+        what, why = f"Went on from {counted(earlier_fits, 'earlier fit')}", "A run was continued"
+        notes.append(Decision(what=what, why=why))
     return [
-        _cores(allocation),
-        _folds(search, asked_folds),
+        *notes,
         *_failures(search),
+        *_tuning(search),
         _ending(search),
         _blend(search, parts),
         *_samples(parts),
@@ -29,15 +46,23 @@ def _cores(allocation: Allocation) -> Decision:
     return Decision(what=what, why=why, setting="compute.cores")
 
 
-def _folds(search: Search, asked: int | None) -> Decision:
-    folds, depth = search.folds, search.standing.depth
-    what, why = f"Validated on {depth} of {folds.count} folds", "That suits the table's size"
+def _folds(search: Search, settings: Validation) -> Decision:
+    folds, depth, asked = search.folds, search.standing.depth, settings.folds
+    if folds.method == "table":
+        what, why = "Validated on the given table, and did not learn from it", "The settings say so"
+        return Decision(what=what, why=why, rows=folds.rows_in(1), setting="validation.table")
+    kind = "stratified" if folds.method == "random" and settings.stratify else folds.method
+    what, why = f"Validated on {depth} of {folds.count} {kind} folds", "That suits the table's size"
     if depth < folds.count:
         why = "There was no time for more"
     elif asked is not None:
         why = "The settings say so"
     if asked is not None and folds.count < asked:
-        why = f"{asked} folds were asked for, and there are only {folds.rows} rows"
+        limit = {"group": f"{folds.count} groups", "time": "times for fewer"}
+        why = (
+            f"{asked} folds were asked for, and there are only "
+            f"{limit.get(folds.method, f'{folds.rows} rows')}"
+        )
     is_warning = asked is not None and depth < asked
     rows = folds.rows_in(depth)
     return Decision(
@@ -63,23 +88,57 @@ def _failures(search: Search) -> list[Decision]:
 
 def _ending(search: Search) -> Decision:
     tried = sum(bool(trial.fits or trial.failure) for trial in search.trials)
-    what, setting = f"Stopped after {counted(tried, 'candidate')}", "search.time_budget"
+    what = f"Stopped after {counted(tried, 'candidate')}"
     if search.clock.interrupted:
         return Decision(what=what, why="Ctrl-C was pressed", is_warning=True)
-    if search.ending == "trials":
-        return Decision(what=what, why="That is the limit on trials", setting="search.trials")
-    if search.ending == "nothing to gain":
-        return Decision(what=what, why="Tuning has nothing more to gain", setting=setting)
-    return Decision(what=what, why="No more fit in the time budget", setting=setting)
+    why, setting = _ENDINGS[search.ending]
+    is_short = search.plan.tuner.method == "grid" and search.ending in ("time", "trials")
+    why += ", so the grid may be unfinished" * is_short
+    return Decision(what=what, why=why, setting=setting, is_warning=is_short)
+
+
+def _tuning(search: Search) -> list[Decision]:
+    count = sum(trial.candidate.origin == "tuned" and bool(trial.fits) for trial in search.trials)
+    method, pinned = search.plan.tuner.method, listed(search.plan.tuner.space.given)
+    what = (
+        "Did not tune"
+        if method == "none"
+        else f"Tuned {counted(count, 'candidate')} by {method} search"
+    )
+    why = (
+        "Small steps from good settings suit a short budget"
+        if method == "nearby"
+        else "The settings say so"
+    )
+    return [
+        Decision(
+            what=what + f", within the ranges of {pinned}" * bool(pinned),
+            why=why,
+            setting="search.tuning",
+        )
+    ]
 
 
 def _blend(search: Search, parts: Sequence[Part]) -> Decision:
+    ensemble, setting = search.judge.ensemble, "search.ensemble"
+    if not parts:
+        what, why = "Predicts the same for every row", "No candidate validates better than that"
+        return Decision(what=what, why=why, is_warning=True)
+    if ensemble == "single":
+        return Decision(
+            what=f"Kept only {parts[0].trial.name!r}", why="It validates best", setting=setting
+        )
     what = f"Blended {counted(len(parts), 'member')}"
+    what += ", each a bag of its folds' fits" * (ensemble == "bagging")
     why = "Each lowers the validation loss by enough to pay for its size and prediction time"
+    if search.judge.merit is not None:
+        return Decision(
+            what=what, why="Of the blends tried, it is the best by the metric", setting=setting
+        )
     if search.problem.objective.is_classification:
         total = sum(part.weight for part in parts)
         why += f", and weights that sum to {total:.2f} calibrate the probabilities"
-    return Decision(what=what, why=why, setting="search.members")
+    return Decision(what=what, why=why, setting=setting)
 
 
 def _samples(parts: Sequence[Part]) -> list[Decision]:
@@ -93,7 +152,7 @@ def _samples(parts: Sequence[Part]) -> list[Decision]:
             what = f"Fitted {trial.candidate.name!r} to {seen:,} of {folds.rows:,} rows"
             why = "More would not fit in the time or the memory, or would gain too little"
             notes.append(Decision(what=what, why=why, rows=seen, setting="search.time_budget"))
-    if all(part.trial.fits[fold].was_cut_short for part in parts for fold in part.rounds):
+    if parts and all(part.trial.fits[fold].was_cut_short for part in parts for fold in part.rounds):
         what, why = "Kept fits that were stopped before their end", "The time ran out"
         notes.append(Decision(what=what, why=why, setting="search.time_budget", is_warning=True))
     return notes

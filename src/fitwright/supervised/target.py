@@ -39,6 +39,7 @@ class Target:
     decimal: str | None = None
     centre: float = 0.0
     spread: float = 1.0
+    is_signed: bool = True
 
     @property
     def is_classification(self) -> bool:
@@ -57,7 +58,7 @@ class Target:
             return finite_values(cells).cast(pl.Float64).to_numpy()
         cells = _without_gaps(cells)
         distinct = cells.drop_nulls().unique(maintain_order=True)
-        positions = [self._position(label) for label in distinct]
+        positions = [self.position(label) for label in distinct]
         strange = (label for label, at in zip(distinct, positions, strict=True) if at is None)
         if unknown := [label for label in strange if not is_gap_word(str(label))]:
             raise ColumnError(
@@ -68,18 +69,13 @@ class Target:
         new = pl.Series(positions, dtype=pl.Float64)
         return cells.replace_strict(distinct, new, default=None, return_dtype=pl.Float64).to_numpy()
 
-    def known_rows(self, table: Table) -> tuple[Array, Array]:
-        """The positions of a table's rows that have a target, and those targets."""
+    def of(self, table: Table) -> Array:
+        """This column of a table, as `read` gives it."""
         cells = table.frame.get_column(find_column(self.name, table.frame.columns))
-        values = self.read(
-            cells, table.spelling.otherwise(Spelling(self.decimal)).otherwise(table.full_spelling)
-        )
-        rows = np.flatnonzero(~np.isnan(values))
-        if not len(rows):
-            raise ColumnError(self.name, "has no values, so there is nothing to compare with.")
-        return rows, values[rows].astype(int if self.classes else float)
+        spelling = table.spelling.otherwise(Spelling(self.decimal))
+        return self.read(cells, spelling.otherwise(table.full_spelling))
 
-    def _position(self, label: Any) -> int | None:
+    def position(self, label: Any) -> int | None:
         """The class of a label, as it was spelt in training or as another reader would have it."""
         for respell, positions in self._spellings:
             if (position := positions.get(respell(label))) is not None:
@@ -97,7 +93,11 @@ class Target:
 
 
 def decide_target(
-    cells: pl.Series, task: Task | None, spelling: Spelling, is_text_file: bool
+    cells: pl.Series,
+    task: Task | None,
+    spelling: Spelling,
+    is_text_file: bool,
+    has_use_for_gaps: bool = False,
 ) -> tuple[Target, Array, list[Decision]]:
     """The target, its values as `Target.read` gives them, and the choices made."""
     name = cells.name
@@ -133,7 +133,7 @@ def decide_target(
             cells = narrowest(found.values)
         target = Target(name, task, _classes(cells, decisions), decimal)
     values = target.read(cells, spelling)
-    if lost := int(np.isnan(values).sum()):
+    if (lost := int(np.isnan(values).sum())) and not has_use_for_gaps:
         why = "The target is missing or infinite there"
         if found and found.odd and task == "regression":
             why = f"The target is missing there, or is not a number: {listed(found.odd)}"
@@ -145,6 +145,15 @@ def decide_target(
         )
         raise ColumnError(name, f"{problem}, so there is nothing to learn. Add other rows.")
     return target, values, decisions + _rare_classes(target, values)
+
+
+def amount_column(cells: pl.Series, spelling: Spelling) -> Target:
+    """A column of weights or exposures."""
+    found = retype(cells, spelling) if cells.dtype == pl.String else None
+    dtype = (simple_values(cells) if found is None else found.values).dtype
+    if not (dtype.is_numeric() or dtype == pl.Boolean):
+        raise ColumnError(cells.name, "must hold numbers, to be weights or an exposure.")
+    return Target(cells.name, "regression", [], found.spelling.decimal if found else None)
 
 
 def _infer_task(values: pl.Series) -> tuple[Task, str]:

@@ -1,229 +1,149 @@
-"""One training run, from a table and a recipe to a model's state."""
+"""One training run, from tables and a recipe to a model's state."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+import zlib
+from collections.abc import Callable
+from dataclasses import asdict, replace
 
 import numpy as np
 
-from fitwright.compute.allocation import Allocation
 from fitwright.compute.clock import Clock
-from fitwright.compute.executor import Executor
-from fitwright.compute.limits import allowed_cores, free_memory
-from fitwright.compute.shared import scratch_folder
 from fitwright.compute.threads import one_blas_thread
-from fitwright.data.frames import select_cells
-from fitwright.data.table import Table
-from fitwright.errors import DataError
-from fitwright.features.encoding import Encoding
+from fitwright.errors import DataError, TrainingError
 from fitwright.measures.arrays import Array
-from fitwright.measures.metrics import METRICS, score
 from fitwright.model.decisions import Decision, warn_of
-from fitwright.model.protocol import State
-from fitwright.recipe.settings import Member, Recipe
+from fitwright.model.file import saved_bytes
+from fitwright.search import planner
 from fitwright.search.blend import MOST_SCORES
-from fitwright.search.ensemble import Part, ensemble_state
-from fitwright.search.fitting import Problem
-from fitwright.search.leaderboard import Entry, Scoreboard
-from fitwright.search.planner import Plan, Search
-from fitwright.search.replay import as_candidate, replay
-from fitwright.search.runner import Runner
-from fitwright.supervised import budget, portfolio
-from fitwright.supervised.dataset import Dataset
-from fitwright.supervised.outputs import all_scores, default_metric, outputs
+from fitwright.search.ensemble import Ensemble
+from fitwright.search.journal import Journal
+from fitwright.search.limits import seconds_of
+from fitwright.search.search import Search
+from fitwright.search.selection import select
+from fitwright.supervised import selecting
+from fitwright.supervised.assembling import Trained, assemble
+from fitwright.supervised.choices import learner_name
+from fitwright.supervised.dataset import Inputs
+from fitwright.supervised.model import SupervisedModel
+from fitwright.supervised.prepared import Prepared, prepared
 from fitwright.supervised.search_notes import search_notes
-from fitwright.supervised.target import Target
+from fitwright.supervised.searching import (
+    Fitted,
+    Progress,
+    Watcher,
+    fit_found,
+    new_search,
+    timed_rows,
+)
 
-
-@dataclass(frozen=True)
-class Progress:
-    stage: str
-    clock: Clock
-    metric: str
-    entries: Callable[[], list[Entry]]
-
-
-Watcher = Callable[[Progress], None]
-
-
-@dataclass(frozen=True)
-class _Found:
-    parts: list[Part]
-    intercept: float
-    entries: list[Entry]
-    scores: dict[str, float | None]
-    decisions: list[Decision]
+TIGHTENINGS = 3
+# For the test scores and the seconds, which are added to a model last.
+LAST_BYTES = 400
 
 
 def train(
-    table: Table, recipe: Recipe, clock: Clock, watch: Watcher, test: Table | None = None
-) -> tuple[State, Array]:
-    """The model's state, and the positions of the rows that were held out.
-
-    `test` shapes nothing. It is checked now, so that a fault in it does not cost the whole run.
-    """
-    learners = portfolio.allowed_learners(recipe.search.learners)
-    dataset = Dataset.prepare(table, recipe)
-    clock.budget, decisions = budget.choose_budget(
-        recipe.search, len(dataset.rows), len(dataset.used)
-    )
-    encoding = dataset.fit_encoding()
-    memory, width = free_memory(recipe.compute.memory_gb), len(encoding.features)
-    rows, sampling = budget.choose_rows(
-        recipe.search, len(dataset.rows), width, clock.budget, memory
-    )
-    if sampling:
-        dataset = replace(dataset, rows=dataset.rows[:rows])
-        encoding = dataset.fit_encoding()
-    target = dataset.standardised_target()
-    test_rows = len(dataset.test_rows) if test is None else _checked_rows(test, target, encoding)
-    metric = recipe.metric or default_metric(target)
-    if recipe.metric is None:
-        why = "It is the usual one for this kind of target"
-        decisions.append(Decision(what=f"Scored by {metric}", why=why, setting="metric"))
-    decisions = [*dataset.decisions, *dataset.notes(encoding), *decisions, *sampling]
-    warn_of(decisions)
-    allocation = Allocation.plan(allowed_cores(recipe.compute.cores), memory, rows * width)
-    with scratch_folder() as folder, allocation.executor() as executor:
-        problem = dataset.share(encoding, target, recipe, folder)
-        run = _Run(problem, target, metric, recipe, allocation, executor, clock, watch)
-        with clock.stopping_on_interrupt(), one_blas_thread():
-            clock.reserve(run.closing_seconds(test_rows))
-            members = recipe.search.members
-            found = run.search(learners) if members is None else run.replay(members)
-        ensemble = ensemble_state(
-            found.parts, problem.objective.prior(problem.y.open()), found.intercept
-        )
-    warn_of(found.decisions)
-    repeat = {
-        "target": target.name,
-        "task": target.task,
-        "metric": metric,
-        "search.members_rows": rows if sampling else None,
-        "search.members": [part.as_recipe() for part in found.parts],
-        "search.intercept": found.intercept,
-    }
-    state = {
-        "target": asdict(target),
-        "columns": [{"name": column.name, "kind": column.kind} for column in dataset.columns],
-        "usual_decimal": table.usual_decimal,
-        "encoding": encoding.to_state(),
-        "ensemble": ensemble,
-        "recipe": recipe.changed(repeat).model_dump_json(exclude_defaults=True),
-        "leaderboard": [asdict(entry) for entry in found.entries],
-        "decisions": [
-            asdict(decision) for decision in (*table.decisions, *decisions, *found.decisions)
-        ],
-        "validation_scores": found.scores,
-        "test_scores": {},
-        "rows": rows,
-        "seconds": round(clock.elapsed(), 2),
-    }
-    return state, dataset.test_rows
+    inputs: Inputs, clock: Clock, watch: Watcher, journal: Journal, take: str | None = None
+) -> Trained:
+    """The search goes on from what `journal` holds. With `take`, that entry becomes the model."""
+    for name in inputs.recipe.search.learners or ():
+        learner_name(name)
+    with (
+        prepared(inputs, clock, journal.header.get("rows")) as run,
+        clock.stopping_on_interrupt(),
+        one_blas_thread(),
+    ):
+        fingerprint = _fingerprint(run) if inputs.recipe.found is None else 0
+        if journal.header.get("fingerprint", fingerprint) != fingerprint:
+            raise DataError(
+                "The table is not the one that the run learned from, so the run's fits do not "
+                "apply. Give the same table, or train anew."
+            )
+        run, verdicts = _with_selection(run, clock, watch)
+        if inputs.recipe.found is not None:
+            trained = assemble(run, fit_found(run, inputs.recipe.found, clock, watch), verdicts)
+        else:
+            trained = _searched(run, clock, watch, journal, take, verdicts, fingerprint)
+    warn_of(trained.decisions)
+    trained.state["seconds"] = round(clock.elapsed(), 2)
+    return trained
 
 
-@dataclass(frozen=True)
-class _Run:
-    problem: Problem
-    target: Target
-    metric: str
-    recipe: Recipe
-    allocation: Allocation
-    executor: Executor
-    clock: Clock
-    watch: Watcher
+def _searched(
+    run: Prepared,
+    clock: Clock,
+    watch: Watcher,
+    journal: Journal,
+    take: str | None,
+    verdicts: list[selecting.Verdict],
+    fingerprint: int,
+) -> Trained:
+    folds, earlier = run.problem.folds, sum(len(trial.fits) for trial in journal.trials)
+    scored = min(folds.rows_in(folds.count) * run.problem.objective.width, MOST_SCORES)
+    clock.reserve(0.05 + 2.5e-6 * scored + 0.3 * bool(run.ruling.tuned_for))
+    search, board = new_search(run, clock, watch, journal, is_single=take is not None)
+    journal.begin({"rows": folds.rows, "fingerprint": fingerprint}, folds)
 
-    def closing_seconds(self, test_rows: int) -> float:
-        """Time to score the blend honestly, and to predict the test rows."""
-        scored = min(self.problem.folds.covered * self.problem.objective.width, MOST_SCORES)
-        return 0.05 + 2e-6 * scored + 2e-5 * test_rows
-
-    def search(self, learners: Sequence[str]) -> _Found:
-        plan = Plan(
-            portfolio=[c for c in portfolio.portfolio(self.problem) if c.learner in learners],
-            starter=portfolio.STARTER if portfolio.STARTER.learner in learners else None,
-            probe=portfolio.PROBE if portfolio.PROBE.learner in learners else None,
-            most_trials=budget.most_trials(
-                self.recipe.search, self.clock.budget, self.executor.slots
-            ),
-            fit_bytes=self.allocation.fit_bytes,
-            needs_all_folds=self.recipe.validation.folds is not None,
-        )
-        board = Scoreboard(
-            lambda depth, raw: score(self.metric, self._truth(depth), outputs(self.target, raw)),
-            METRICS[self.metric].higher_is_better,
-        )
-
-        def show(search: Search) -> None:
-            self._show(search.stage, lambda: board.entries(search.trials, search.standing, False))
-
-        search = Search(self.problem, plan, self.executor, self.clock, show)
-        parts = search.run()
+    def assembled(ensemble: Ensemble) -> Trained:
         standing = search.standing
-        predicted = outputs(self.target, search.judge.honest_scores(standing))
-        return _Found(
-            parts,
-            standing.intercept,
-            board.entries(search.trials, standing, is_over=True),
-            all_scores(self.target, self.metric, self._truth(standing.depth), predicted),
-            search_notes(search, parts, self.allocation, self.recipe.validation.folds),
+        raw = search.judge.honest_scores(standing) + ensemble.corrections
+        notes = search_notes(search, ensemble.parts, run, earlier, take)
+        entries = board.entries(search.trials, standing, is_over=True)
+        return assemble(
+            run, Fitted(ensemble, entries, notes, (folds.positions(standing.depth), raw)), verdicts
         )
 
-    def replay(self, members: Sequence[Member]) -> _Found:
-        runner = Runner(
-            self.problem, self.executor, self.clock, lambda: self._show("Fitting", list)
+    trained = assembled(planner.run(search) if take is None else planner.take(search, take))
+    journal.trials = search.trials
+    return _within_limits(run, search, trained, assembled) if search.judge.limits else trained
+
+
+def _with_selection(
+    run: Prepared, clock: Clock, watch: Watcher
+) -> tuple[Prepared, list[selecting.Verdict]]:
+    settings, owners = run.recipe.selection, run.encoding.owners
+    if not settings.is_asked:
+        return run, []
+    watch(Progress("Selecting columns", clock, run.scorer.name, list))
+    selected = select(run.problem, owners, settings, run.executor, needs_curve=False)
+    if run.problem.folds.method == "table":
+        selected.kept[0] = selected.kept[None]
+    features = {fold: np.flatnonzero(np.isin(owners, kept)) for fold, kept in selected.kept.items()}
+    verdicts = selecting.verdicts(selected, run.encoding.names, settings)
+    return replace(run, problem=replace(run.problem, selected=features)), verdicts
+
+
+def _within_limits(
+    run: Prepared, search: Search, trained: Trained, assembled: Callable[[Ensemble], Trained]
+) -> Trained:
+    """Measure the finished model. If the estimates were too low, blend again with less room."""
+    limits, table = search.judge.limits, run.dataset.inputs.table
+    assert limits is not None
+    most, rows = limits.most, replace(table, frame=table.frame[timed_rows(run)], decisions=())
+    for _ in range(TIGHTENINGS):
+        model = SupervisedModel(trained.state)
+        seconds = seconds_of(lambda: model.outputs(rows, is_quiet=True))  # noqa: B023
+        found: Array = np.array([saved_bytes(trained.state) + LAST_BYTES, seconds])
+        why = (
+            f"It takes {found[0] / 1e6:.3g} MB, and {1e3 * seconds:.3g} ms for "
+            f"{len(rows.frame):,} at a time"
         )
-        members, decisions = self._within_memory(members)
-        parts = replay(members, runner)
-        entries = [
-            Entry(
-                name=member.name,
-                learner=member.learner,
-                weight=member.weight,
-                rounds=member.fits[0].rounds,
-                rows=part.trial.rows,
-                seconds=round(part.trial.seconds, 3),
-                status="in blend",
-            )
-            for member, part in zip(members, parts, strict=True)
-        ]
-        what, why = "Fitted the listed members, with no search or validation", "The settings say so"
-        decisions.append(Decision(what=what, why=why, setting="search.members"))
-        return _Found(parts, self.recipe.search.intercept, entries, {}, decisions)
-
-    def _within_memory(self, members: Sequence[Member]) -> tuple[list[Member], list[Decision]]:
-        problem, fitted, decisions = self.problem, [], []
-        room = 0.7 * self.allocation.memory / self.allocation.slots
-        for member in members:
-            if member.log_target and (
-                self.target.classes or problem.y.open().min() <= problem.zero
-            ):
-                member = member.model_copy(update={"log_target": False})
-                what = f"Fitted {member.name!r} to the target and not to its logarithm"
-                decisions.append(Decision(what=what, why="The target is not always positive"))
-            rows = int(
-                room // as_candidate(member).bytes_a_row(problem.levels, problem.objective.width)
-            )
-            if rows < min(member.max_rows or problem.folds.rows, problem.folds.rows):
-                member = member.model_copy(update={"max_rows": max(1000, rows)})
-                what, why = f"Fitted {member.name!r} to {rows:,} rows", "No more fit in memory"
-                decisions.append(
-                    Decision(what=what, why=why, setting="compute.memory_gb", is_warning=True)
-                )
-            fitted.append(member)
-        return fitted, decisions
-
-    def _truth(self, depth: int) -> Array:
-        y = self.problem.folds.validated(self.problem.y.open(), depth)
-        return y if self.target.classes else outputs(self.target, y[:, np.newaxis])
-
-    def _show(self, stage: str, entries: Callable[[], list[Entry]]) -> None:
-        self.watch(Progress(stage, self.clock, self.metric, entries))
+        if (found <= most).all():
+            setting = "search.max_size_mb" if np.isfinite(most[0]) else "search.max_predict_ms"
+            note = Decision(what="Kept the model within its limits", why=why, setting=setting)
+            trained.state["decisions"].append(asdict(note))
+            return trained
+        limits.most = limits.most * np.where(found > most, 0.7 * most / found, 1)
+        search.blend(list(search.standing.weights), search.standing.depth)
+        trained = assembled(planner.finish(search))
+    raise TrainingError(
+        f"No blend kept within the limits. {why}. Raise them, or leave out columns."
+    )
 
 
-def _checked_rows(test: Table, target: Target, encoding: Encoding) -> int:
-    try:
-        encoding.apply(select_cells(test.frame, encoding.names), test.full_spelling, is_quiet=True)
-        target.known_rows(test)
-    except DataError as error:
-        raise DataError(f"The test table cannot be used. {error}") from None
-    return test.frame.height
+def _fingerprint(run: Prepared) -> int:
+    """Of the targets and a sample of the rows, but for embeddings, whose last digits vary."""
+    problem, states = run.problem, run.encoding.states
+    is_exact = np.array([not state.get("model") for state in states])[run.encoding.owners]
+    x = problem.x.open()
+    parts = [x[:: 1 + x.size // 5_000_000, is_exact], problem.y.open(), np.array(x.shape)]
+    parts += [one.open() for one in (problem.weights,) if one]
+    return zlib.crc32(b"".join(np.ascontiguousarray(part).tobytes() for part in parts))

@@ -7,12 +7,12 @@ import numpy as np
 
 from fitwright.measures.arrays import Array
 from fitwright.measures.coding import Coded, sample_rows
+from fitwright.measures.neighbours import near_pairs
 
 MOST_CLUSTERS = 8
 CLUSTERED_ROWS = 1500
 MOST_COLUMNS = 50
 MOST_LEVELS = 10
-NEIGHBOURS = 5
 BLOCK_ROWS = 100_000
 
 
@@ -92,8 +92,6 @@ def clusters(space: Space, count: int, seed: int) -> tuple[Array, str]:
 
 def balanced(classes: Array, space: Space, size: int, random: np.random.Generator) -> Draw:
     """As many rows of each class. SMOTE makes up those that a small class lacks."""
-    from sklearn.neighbors import NearestNeighbors
-
     labels = np.unique(classes[~np.isnan(classes)])
     rows, starts, ends = [], [_nothing()], [_nothing()]
     for place, label in enumerate(labels):
@@ -101,13 +99,9 @@ def balanced(classes: Array, space: Space, size: int, random: np.random.Generato
         members = np.flatnonzero(classes == label)
         rows.append(random.choice(members, min(wanted, len(members)), replace=False))
         if (lacking := wanted - len(members)) > 0:
-            near = np.zeros((1, 1), int)
-            if len(members) > 1:
-                search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(members) - 1))
-                near = search.fit(space.points(members)).kneighbors(return_distance=False)
-            chosen = random.integers(len(members), size=lacking)
-            starts.append(members[chosen])
-            ends.append(members[near[chosen, random.integers(near.shape[1], size=lacking)]])
+            first, second = near_pairs(space.points(members), lacking, random)
+            starts.append(members[first])
+            ends.append(members[second])
     start = np.concatenate(starts)
     note = f"{len(labels)} classes of equal size, with {len(start):,} rows made up by SMOTE"
     return Draw(np.concatenate(rows), note, start, np.concatenate(ends), random.random(len(start)))

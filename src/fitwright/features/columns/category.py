@@ -17,12 +17,11 @@ MOST_LEVELS = 100_000
 def fit(column: Column) -> State:
     cleaning = levels.fit(column.values, column.rule)
     keys = sorted(list(cleaning.pop("levels"))[:MOST_LEVELS])
-    is_ordinal = column.rule.encode_labels
     return {
         "features": [column.name],
         "levels": keys,
         "cleaning": cleaning,
-        "is_ordinal": is_ordinal,
+        "sizes": [0 if column.rule.encode_labels else len(keys)],
     }
 
 

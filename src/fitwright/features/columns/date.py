@@ -1,7 +1,7 @@
 """A date as the time passed and its calendar parts."""
 
 from datetime import date, datetime, timedelta
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from fitwright.data.kinds import Column
 from fitwright.features.columns.contract import Reading
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
+from fitwright.recipe.features import DatePart
 
-PARTS = ("days passed", "year", "month", "day", "weekday", "day of year", "hour")
+PARTS = ("days_passed", *get_args(DatePart))
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 _NO_TIME = np.iinfo(np.int64).min
 _DAY = 86_400_000_000
@@ -22,8 +23,8 @@ def fit(column: Column) -> State:
     moments = column.values.drop_nulls().unique().to_numpy().astype("datetime64[us]")
     origin = int(moments.min().astype(np.int64)) if len(moments) else 0
     varies = np.ptp(_parts(moments, origin), axis=0) > 0 if len(moments) else []
-    parts = [0] + [index for index in range(1, len(varies)) if varies[index]]
-    features = [f"{column.name} ({PARTS[index]})" for index in parts]
+    parts = [0] + [at for at in np.flatnonzero(varies).tolist() if PARTS[at] in column.date_parts]
+    features = [f"{column.name} ({PARTS[index].replace('_', ' ')})" for index in parts]
     return {"features": features, "origin": origin, "parts": parts}
 
 
@@ -62,5 +63,8 @@ def _parts(moments: Array, origin: int) -> Array:
     parts[:, 4] = (days.view(np.int64) + 3) % 7
     parts[:, 5] = (days - years).view(np.int64) + 1
     parts[:, 6] = ticks % _DAY * (24 / _DAY)
+    parts[:, 7] = (parts[:, 2] + 2) // 3
+    parts[:, 8] = parts[:, 4] >= 5
+    parts[:, 9] = ticks // 60_000_000 % 60
     parts[ticks == _NO_TIME] = np.nan
     return parts

@@ -51,7 +51,7 @@ def fit(rows: Rows, squash: bool, ramps: int, reach: float) -> tuple[State, Rows
     x = np.empty((len(rows.x), _width(state)), np.float32)
     for start in range(0, len(x), BLOCK_ROWS):
         x[start : start + BLOCK_ROWS] = apply(state, rows.x[start : start + BLOCK_ROWS])
-    return state, replace(rows, x=x, levels=np.zeros(x.shape[1], int))
+    return state, replace(rows, x=x, levels=np.zeros(x.shape[1], int), slopes=None)
 
 
 def apply(state: State, x: Array) -> Array:
@@ -69,6 +69,18 @@ def apply(state: State, x: Array) -> Array:
     if len(state["flag_of"]):
         blocks.append(x[:, state["flag_of"]] == state["flag_code"])
     return np.concatenate(blocks, axis=1, dtype=np.float32)
+
+
+def names(state: State, names: list[str]) -> list[str]:
+    numbers = [names[column] for column in state["numbers"]]
+    ramps = zip(state["ramp_of"], state["ramp_middle"], state["ramp_width"] / 2, strict=True)
+    flags = zip(state["flag_of"], state["flag_code"], strict=True)
+    return [
+        *(f"{name} (scaled)" for name in numbers),
+        *(f"{numbers[at]} is missing" for at in state["gappy"]),
+        *(f"{numbers[at]} from {mid - half:.4g} to {mid + half:.4g}" for at, mid, half in ramps),
+        *(f"{names[column]} is level {code:.0f}" for column, code in flags),
+    ]
 
 
 def columns(levels: Array, ramps: int) -> int:

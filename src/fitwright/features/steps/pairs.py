@@ -17,7 +17,7 @@ def fit(rows: Rows) -> tuple[State, Rows]:
     sample = rows.sample()[:3000].astype(np.float64)
     ordered = np.sort(sample, axis=0)
     is_varied = (ordered[1:] > ordered[:-1]).sum(axis=0) >= 12
-    columns = np.flatnonzero(is_varied & (rows.levels == 0))[:MOST_COLUMNS]
+    columns = np.flatnonzero(is_varied & (rows.levels == 0) & rows.is_free)[:MOST_COLUMNS]
     values = sample[:, columns]
     values = np.where(np.isnan(values), np.nanmedian(values, axis=0), values)
     ranks = np.array([np.sort(column).searchsorted(column) for column in values.T])
@@ -44,6 +44,16 @@ def apply(state: State, x: Array) -> Array:
         made = np.where(state["is_ratio"], left / right, left - state["slope"] * right)
     made[np.abs(made) > LARGEST] = np.nan
     return np.concatenate([x, made], axis=1)
+
+
+def names(state: State, names: list[str]) -> list[str]:
+    made = zip(state["left"], state["right"], state["is_ratio"], state["slope"], strict=True)
+    return names + [
+        f"{names[left]} / {names[right]}"
+        if is_ratio
+        else f"{names[left]} {'-' if slope > 0 else '+'} {abs(slope):.3g} * {names[right]}"
+        for left, right, is_ratio, slope in made
+    ]
 
 
 def _closest_pairs(strength: Array) -> tuple[Array, Array]:

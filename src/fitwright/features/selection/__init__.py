@@ -1,0 +1,1 @@
+"""Which of the columns are worth keeping, from training rows alone."""

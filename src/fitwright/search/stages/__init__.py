@@ -1,0 +1,1 @@
+"""The stages of a search, one to a file."""

@@ -1,0 +1,176 @@
+"""The candidates that a run's settings allow, with those settings applied to each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from typing import get_args
+
+from fitwright.errors import SettingError, listed, suggestion
+from fitwright.learners.contract import Need
+from fitwright.learners.own import settings_of, why_unsaveable
+from fitwright.learners.registry import LEARNERS, is_own
+from fitwright.model.decisions import Decision
+from fitwright.model.own_code import OwnCode
+from fitwright.recipe.features import Family
+from fitwright.recipe.group import as_choice
+from fitwright.recipe.settings import Recipe
+from fitwright.search.candidate import Candidate
+from fitwright.search.fitting import Problem
+from fitwright.search.space import Space
+from fitwright.supervised import portfolio
+
+OTHER_NAMES = {
+    **dict.fromkeys(("logistic", "logistic_regression", "linear_regression", "ridge"), "linear"),
+    **dict.fromkeys(("svm", "svc", "svr", "support_vector", "support_vector_machine"), "kernel"),
+    **dict.fromkeys(("k_nearest_neighbours", "k_nearest_neighbors", "nearest_neighbours"), "knn"),
+    **dict.fromkeys(("neural_network", "mlp"), "network"),
+}
+_UNMET: dict[Need, str] = {
+    "values": "predicts only classes",
+    "quantile": "cannot predict a quantile",
+    "monotonic": "cannot be held monotonic",
+    "several_losses": "has no such loss for several targets",
+}
+_BALANCE = {"none": (), "weights": ("class_weights",), "smote": ("smote",)}
+
+
+@dataclass(frozen=True)
+class Choices:
+    candidates: list[Candidate]
+    starter: Candidate | None
+    probe: Candidate | None
+    space: Space
+    features: list[str]
+    decisions: list[Decision]
+
+
+def learner_name(name: str) -> str:
+    """As the table of learners has it. Raises if there is none, or if its extra is missing."""
+    name = as_choice(name)
+    name = OTHER_NAMES.get(name, name)
+    if is_own(name):
+        return name
+    if name not in LEARNERS:
+        raise SettingError(f"There is no learner {name!r}. {suggestion(name, LEARNERS)}")
+    if (traits := LEARNERS[name].TRAITS).extra and not find_spec(traits.module):
+        traits.library()
+    return name
+
+
+def choose(problem: Problem, recipe: Recipe, own: Mapping[str, OwnCode]) -> Choices:
+    search, notes = recipe.search, []
+    candidates = [portfolio.STARTER, *portfolio.usual(problem)]
+    if search.max_size_mb or search.max_predict_ms:
+        candidates[2:2] = portfolio.COMPACT
+    if search.learners:
+        names = list(dict.fromkeys(map(learner_name, search.learners)))
+        candidates += [*portfolio.on_request(problem), *(_own(own[n]) for n in names if is_own(n))]
+        candidates = _in_turns([one for one in candidates if one.learner in names])
+        notes += [_unsaveable(why) for n in names if is_own(n) and (why := why_unsaveable(own[n]))]
+    unmet = {one.learner: why for one in candidates if (why := _why_unsuited(one, problem))}
+    for learner, why in unmet.items():
+        if search.learners:
+            raise SettingError(f"The learner {learner!r} {why}. Leave it out of search.learners.")
+        notes.append(Decision(what=f"Did not try {learner}", why=f"It {why}", setting="objective"))
+    candidates = [
+        _tailored(one, recipe)
+        for one in candidates
+        if one.learner not in unmet and (one.start == "prior" or problem.slopes is None)
+    ]
+    space, learners = _space(recipe, candidates), {one.learner for one in candidates}
+    starter = next((one for one in candidates if one.name == portfolio.STARTER.name), None)
+    probe = _tailored(portfolio.PROBE, recipe) if portfolio.PROBE.learner in learners else None
+    return Choices(
+        [one for one in candidates if one is not starter],
+        starter,
+        probe,
+        space,
+        _features(recipe),
+        notes
+        + [
+            Decision(
+                what=f"Gave every learner the features {kind!r}",
+                why="The settings say so",
+                setting="features.always",
+            )
+            for kind in recipe.features.always
+        ],
+    )
+
+
+def _own(code: OwnCode) -> Candidate:
+    if not (
+        hasattr(code.value, "fit")
+        and (hasattr(code.value, "predict") or hasattr(code.value, "predict_proba"))
+    ):
+        raise SettingError(
+            f"The learner {code.name} needs the methods fit and predict, or predict_proba "
+            "for classes."
+        )
+    return Candidate(
+        f"Own {code.name}", code.path, settings_of(code), portfolio.STANDARD, code=code
+    )
+
+
+def _unsaveable(why: str) -> Decision:
+    what = "A model with this learner in it cannot be saved"
+    return Decision(what=what, why=why, setting="search.learners", is_warning=True)
+
+
+def _in_turns(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Each learner's first candidate comes before any learner's second."""
+    learners = [one.learner for one in candidates]
+    turns = [learners[:at].count(learner) for at, learner in enumerate(learners)]
+    return [candidates[at] for at in sorted(range(len(turns)), key=turns.__getitem__)]
+
+
+def _why_unsuited(candidate: Candidate, problem: Problem) -> str | None:
+    objective = problem.objective
+    needs = {
+        "values": not objective.is_classification,
+        "quantile": objective.name == "quantile",
+        "monotonic": problem.slopes is not None,
+        "several_losses": objective.width > 1
+        and not objective.is_classification
+        and objective.name != "squared",
+    }
+    return next((_UNMET[need] for need in candidate.module.TRAITS.cannot if needs[need]), None)
+
+
+def _tailored(candidate: Candidate, recipe: Recipe) -> Candidate:
+    candidate, log_target = (
+        candidate.with_steps(*recipe.features.always),
+        recipe.objective.log_target,
+    )
+    return replace(
+        candidate,
+        steps=(*candidate.steps, *_BALANCE[recipe.objective.balance]),
+        log_target=candidate.log_target if log_target is None else log_target,
+    )
+
+
+def _space(recipe: Recipe, candidates: Sequence[Candidate]) -> Space:
+    learners = list(dict.fromkeys(one.learner for one in candidates))
+    short = {one.code.name: one.learner for one in candidates if one.code}
+    space = Space(
+        {
+            short.get(name) or learner_name(name): spans
+            for name, spans in recipe.search.ranges.items()
+        }
+    )
+    for name in space.given.keys() - learners:
+        raise SettingError(
+            f"search.ranges names {name!r}, and the run has only {listed(learners, 15)}. "
+            "Add it to search.learners."
+        )
+    for candidate in candidates:
+        space.within(candidate)
+    return space
+
+
+def _features(recipe: Recipe) -> list[str]:
+    asked = recipe.features.candidates
+    kinds = (
+        portfolio.USUAL_FEATURES if asked is None else get_args(Family) if "all" in asked else asked
+    )
+    return [kind for kind in kinds if kind != "none" and kind not in recipe.features.always]
