@@ -101,6 +101,13 @@ def test_the_whole_model_is_monotonic_where_it_is_told_to_be(target, table):
         assert (slope * np.diff(outputs)).min() >= -1e-9
 
 
+def test_a_setting_that_is_added_to_a_finished_recipe_starts_a_new_search(regressor, table):
+    recipe, rows = regressor.recipe.model_dump(exclude_defaults=True), table.drop("churn")
+    assert not fw.train(rows, **recipe, prediction={"interval": 0.8}).validation_scores
+    model = fw.train(rows, **recipe, objective={"monotonic": {"age": "decreasing"}})
+    assert model.validation_scores["r2"] < 0.5 < regressor.validation_scores["r2"]
+
+
 def test_the_positive_class_is_the_one_that_is_scored(table, new_rows, tmp_path):
     model = fw.train(table, "churn", prediction={"positive_class": "NO", "threshold": 0.8}, **QUICK)
     model = saved_and_loaded(model, tmp_path, new_rows)

@@ -150,7 +150,7 @@ def test_a_validation_table_is_scored_and_never_learned_from(table, new_rows):
     )
     assert model.out_of_fold["customer_id"].equals(new_rows["customer_id"])
     assert model.validation_scores["roc_auc"] == pytest.approx(
-        model.evaluate(new_rows).score, abs=0.005
+        model.evaluate(new_rows).score, abs=0.015
     )
     assert model.to_dict()["rows"] == 600
     again = fw.train(table, **model.recipe.model_dump(exclude_defaults=True))

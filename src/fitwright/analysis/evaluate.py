@@ -77,7 +77,7 @@ def evaluate(model: SupervisedModel, table: Table, is_quiet: bool = False) -> Te
         table = replace(table, frame=table.frame[known.rows])
     if scorer.metric is None:
         warn(
-            f"The metric {scorer.setting!r} is Python code. Load the model with "
+            f"The metric {scorer.setting!r} is Python code. If it can be imported, load with "
             "trust=True to get it."
         )
     predicted = model.outputs(table, is_quiet)

@@ -82,13 +82,16 @@ def load(path: Place, *, trust: bool = False, open_paths: bool = True) -> Model:
     With `open_paths=False`, images must be given as bytes, and no path in a row is opened.
     """
     from fitwright.api.model import Model
-    from fitwright.api.requests import Request
+    from fitwright.api.requests import code_paths
     from fitwright.model.file import load_model
+    from fitwright.model.own_code import OwnCode
 
     model = load_model(path, {Model.kind: Model}, trust)
     model.opens_paths, model.is_trusted = open_paths, trust
-    if trust:
-        model.own = dict(Request(model.recipe).with_code(trust).own)
+    codes = [OwnCode(path, None) for path in code_paths(model.recipe) if trust]
+    model.own = {
+        code.path: OwnCode.imported(code.path, trust) for code in codes if code.is_importable
+    }
     place = Path(path).expanduser().absolute()
     model.origin = place if place.is_dir() else None
     return model

@@ -21,6 +21,7 @@ from fitwright.compute.clock import Clock
 from fitwright.data.sources import open_table
 from fitwright.data.table import Table
 from fitwright.errors import SettingError
+from fitwright.learners.own import why_unsaveable
 from fitwright.recipe.group import checked
 from fitwright.recipe.settings import Recipe
 from fitwright.report.progress import watching
@@ -46,6 +47,9 @@ class Run:
 def start(
     request: Request, clock: Clock, folder: RunFolder | None, is_detailed: bool = False
 ) -> Run:
+    for path in request.recipe.search.learners or () if folder else ():
+        if path in request.own and (why := why_unsaveable(request.own[path])):
+            raise SettingError(f"The model could not be saved: {why}.")
     inputs, journal = open_inputs(request), Journal()
     if folder is not None:
         journal.place = lambda: folder.claim(inputs.recipe) / SEARCH

@@ -13,8 +13,6 @@ from fitwright.recipe.settings import Recipe
 
 # More are started once the table's size is known.
 FIRST_WORKERS = 2
-STEERING = ("metric", "features", "selection", "objective", "prediction", "validation", "search")
-HARMLESS = ("validation.test_share", "validation.test_table", "prediction.interval")
 
 
 def starting_recipe(
@@ -38,6 +36,8 @@ def starting_recipe(
         )
     values = _without_stale_members(values, changes)
     recipe = checked(Recipe, with_changes(values, changes))
+    if recipe.found is not None and recipe.found.checksum not in (None, recipe.checksum()):
+        recipe = recipe.changed({"found": None})
     start_workers(recipe)
     return recipe
 
@@ -48,14 +48,11 @@ def start_workers(recipe: Recipe) -> None:
 
 
 def _without_stale_members(values: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Another target or task, or a setting that steers the search, asks for a new search."""
-    if any(
-        key in values and changes.get(key, values[key]) != values[key] for key in ("target", "task")
-    ):
+    """Another target or task, or a setting of the search, asks for a new search."""
+    asked = {key: changes.get(key, values[key]) for key in ("target", "task") if key in values}
+    if any(value not in (values[key], [values[key]]) for key, value in asked.items()):
         values = with_changes(values, {"task": None, "metric": None, "found": None})
-    is_steered = any(
-        path.partition(".")[0] in STEERING and path not in HARMLESS for path in changes
-    )
+    is_steered = any(path.startswith("search.") or path == "validation.table" for path in changes)
     return with_changes(values, {"found": None}) if is_steered else values
 
 

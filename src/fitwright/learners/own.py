@@ -87,7 +87,8 @@ def why_unsaveable(code: OwnCode) -> str | None:
 def _fitted(code: OwnCode, rows: Rows, y: Array, settings: Settings) -> State:
     learner: Any = code.value() if inspect.isclass(code.value) else copy.deepcopy(code.value)
     changes = {name: value for name, value in settings.items() if name != "rounds"}
-    if changes.get("random_state", getattr(learner, "random_state", 0)) is None:
+    own = learner.get_params() if hasattr(learner, "get_params") else vars(learner)
+    if {**own, **changes}.get("random_state", 0) is None:
         changes["random_state"] = rows.seed
     if hasattr(learner, "set_params"):
         learner.set_params(**changes)

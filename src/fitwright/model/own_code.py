@@ -27,6 +27,8 @@ class OwnCode:
     def imported(
         cls, path: str, trust: bool, fault: type[FitwrightError] = SettingError
     ) -> "OwnCode":
+        if not cls(path, None).is_importable:
+            raise fault(f"{path!r} has no import path. Define it at a module's top level.")
         if not trust:
             raise fault(
                 f"{path!r} is Python code, which runs when it is imported. If you trust it, "

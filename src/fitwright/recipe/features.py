@@ -30,9 +30,9 @@ Ranking = Literal[
 
 
 class Features(Group):
-    candidates: Annotated[list[Literal[Family, "all", "none"]] | None, Choices] = Field(
-        default=None,
-        description="Features to try, kept where validation gains: all, none, or of arithmetic, "
+    candidates: Annotated[list[Literal[Family, "all"]], Choices] = Field(
+        default=[],
+        description="Features to try, kept where validation gains: all, or of arithmetic, "
         "group_aggregates, frequencies, transforms, bins, flags, pca, clusters.",
     )
     always: Annotated[list[Family], Choices] = Field(

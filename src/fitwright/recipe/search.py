@@ -117,6 +117,8 @@ class Spread(Group):
 class Found(Group):
     """What a search chose. A recipe that has it fits just that, with no search and no clock."""
 
+    # Of the settings that the search ran under. With others, it is run again.
+    checksum: int | None = None
     members: list[Member]
     intercept: float = 0.0
     rows: int | None = Field(default=None, ge=10)

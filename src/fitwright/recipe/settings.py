@@ -1,6 +1,8 @@
 """The recipe. Python keywords, flags and `recipe.yaml` all fill these groups."""
 
+import json
 import re
+import zlib
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +17,17 @@ from fitwright.recipe.validation import Validation
 
 Kind = Literal["number", "category", "boolean", "date", "text", "image", "identifier"]
 Task = Literal["classification", "regression"]
+_STEERING = {
+    "target",
+    "task",
+    "metric",
+    "features",
+    "selection",
+    "objective",
+    "prediction",
+    "validation",
+    "search",
+}
 
 
 def _one_character(separator: Any) -> Any:
@@ -134,6 +147,15 @@ class Recipe(Group):
     @property
     def targets(self) -> list[str]:
         return [self.target] if isinstance(self.target, str) else self.target
+
+    def checksum(self) -> int:
+        """Of the settings that steer a search."""
+        free = {"validation": {"table", "test_share", "test_table"}, "prediction": {"interval"}}
+        values = self.model_dump(
+            mode="json", include=_STEERING, exclude=free, exclude_defaults=True
+        )
+        steering = {name: value for name, value in values.items() if value != {}}
+        return zlib.crc32(json.dumps(steering, sort_keys=True).encode())
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with some settings replaced, each named by its dotted path."""

@@ -11,9 +11,9 @@ from fitwright.recipe.search import Found, Member
 from fitwright.search.candidate import Candidate
 from fitwright.search.ensemble import Ensemble, Part
 from fitwright.search.fitting import Job
+from fitwright.search.lessons import lessons
 from fitwright.search.runner import Runner
 from fitwright.search.search import no_model_error
-from fitwright.search.stages.self_training import lessons
 from fitwright.search.stages.stacking import second_problem
 from fitwright.search.trial import Trial
 

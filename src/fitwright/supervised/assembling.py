@@ -54,12 +54,13 @@ def assemble(run: Prepared, fitted: Fitted, verdicts: list[selecting.Verdict]) -
         "target": goal.names,
         "task": goal.targets[0].task,
         "metric": run.scorer.setting,
-        "found": _found(run, fitted.ensemble, own),
         # A model travels, so it keeps no path of this machine.
         **dict.fromkeys(TABLE_SETTINGS),
     }
     if run.recipe.prediction.positive_class is not None:
         repeat["prediction.positive_class"] = goal.targets[0].classes[1]
+    recipe = run.recipe.changed(repeat)
+    recipe = recipe.changed({"found": _found(run, fitted.ensemble, own, recipe.checksum())})
     state = {
         "goal": goal.to_state(),
         "columns": [{"name": column.name, "kind": column.kind} for column in run.dataset.columns],
@@ -69,7 +70,7 @@ def assemble(run: Prepared, fitted: Fitted, verdicts: list[selecting.Verdict]) -
         "rule": asdict(own.rule),
         "spreads": [spread.model_dump() for spread in own.spreads],
         "higher_is_better": run.scorer.main.higher_is_better,
-        "recipe": run.recipe.changed(repeat).model_dump_json(exclude_defaults=True),
+        "recipe": recipe.model_dump_json(exclude_defaults=True),
         "leaderboard": [asdict(entry) for entry in fitted.entries],
         "decisions": [asdict(one) for one in (*table.decisions, *run.decisions, *decisions)],
         "validation_scores": own.scores,
@@ -129,8 +130,9 @@ def _carried_over(run: Prepared) -> _Calibration:
     return _Calibration(rule, spreads, notes)
 
 
-def _found(run: Prepared, ensemble: Ensemble, own: _Calibration) -> Found:
+def _found(run: Prepared, ensemble: Ensemble, own: _Calibration, checksum: int) -> Found:
     return Found(
+        checksum=checksum,
         members=[part.as_recipe() for part in ensemble.parts],
         intercept=ensemble.intercept,
         rows=run.problem.folds.rows if run.is_sampled else None,

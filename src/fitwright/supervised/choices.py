@@ -67,7 +67,7 @@ def choose(problem: Problem, recipe: Recipe, own: Mapping[str, OwnCode]) -> Choi
         candidates += [*portfolio.on_request(problem), *(_own(own[n]) for n in names if is_own(n))]
         candidates = _in_turns([one for one in candidates if one.learner in names])
         notes += [_unsaveable(why) for n in names if is_own(n) and (why := why_unsaveable(own[n]))]
-    unmet = {one.learner: why for one in candidates if (why := _why_unsuited(one, problem))}
+    unmet = {one.learner: why for one in candidates if (why := why_unsuited(one, problem))}
     for learner, why in unmet.items():
         if search.learners:
             raise SettingError(f"The learner {learner!r} {why}. Leave it out of search.learners.")
@@ -124,7 +124,7 @@ def _in_turns(candidates: Sequence[Candidate]) -> list[Candidate]:
     return [candidates[at] for at in sorted(range(len(turns)), key=turns.__getitem__)]
 
 
-def _why_unsuited(candidate: Candidate, problem: Problem) -> str | None:
+def why_unsuited(candidate: Candidate, problem: Problem) -> str | None:
     objective = problem.objective
     needs = {
         "values": not objective.is_classification,
@@ -170,7 +170,5 @@ def _space(recipe: Recipe, candidates: Sequence[Candidate]) -> Space:
 
 def _features(recipe: Recipe) -> list[str]:
     asked = recipe.features.candidates
-    kinds = (
-        portfolio.USUAL_FEATURES if asked is None else get_args(Family) if "all" in asked else asked
-    )
-    return [kind for kind in kinds if kind != "none" and kind not in recipe.features.always]
+    kinds = get_args(Family) if "all" in asked else asked
+    return [kind for kind in kinds if kind not in recipe.features.always]

@@ -12,8 +12,6 @@ STANDARD = (*LARGE_MEANS, "standardise")
 DENSE, RAMPS = (*LARGE_MEANS, "standardise_and_clip"), (*LARGE_MEANS, "squash_and_ramps")
 STARTER = Candidate("Linear", "linear", steps=STANDARD)
 PROBE = Candidate("LightGBM quick", "lightgbm", {"rounds": 30, "rate": 0.2, "leaves": 31})
-# The made features that are tried when the settings name none.
-USUAL_FEATURES: tuple[str, ...] = ()
 # For a model that must be small or quick.
 COMPACT = [
     Candidate("LightGBM small", "lightgbm", {"rounds": 60, "rate": 0.2, "leaves": 12}),
@@ -30,6 +28,8 @@ def usual(problem: Problem) -> list[Candidate]:
     def lightgbm(name: str, steps: tuple[str, ...], **settings: float) -> Candidate:
         return Candidate(name, "lightgbm", {"rounds": rounds, **settings}, steps)
 
+    # With many outputs, choosing these features takes longer than it pays for.
+    made = ("arithmetic",) if problem.objective.width == 1 else ()
     on_means = lightgbm("LightGBM on means", ("value_means", "pairs"), leaves=16, column_share=0.4)
     return [
         lightgbm("LightGBM", LARGE_MEANS),
@@ -46,7 +46,7 @@ def usual(problem: Problem) -> list[Candidate]:
             {"steps": steps // 3, "layers": 1, "units": 128, "rate": 0.004, "dropout": 0.3},
             RAMPS,
         ),
-        lightgbm("LightGBM random splits", (*MEANS, "pairs"), random_splits=True, rate=0.07),
+        lightgbm("LightGBM random splits", (*made, *MEANS, "pairs"), random_splits=True, rate=0.07),
         lightgbm("LightGBM shallow", MEANS, leaves=4, rate=0.1),
     ]
 

@@ -24,7 +24,7 @@ from fitwright.search.runner import Runner
 from fitwright.search.search import Plan, Search
 from fitwright.search.standing import Judge, Standing
 from fitwright.supervised import budget
-from fitwright.supervised.choices import choose
+from fitwright.supervised.choices import choose, why_unsuited
 from fitwright.supervised.prepared import Prepared
 
 # For the leaderboard, the recipe and the search's own decisions.
@@ -182,6 +182,8 @@ def _fitted_to(run: Prepared, member: Member, decisions: list[Decision]) -> Memb
         what = f"Fitted {member.name!r} to the target and not to its logarithm"
         decisions.append(Decision(what=what, why="The target is not always positive"))
     candidate = as_candidate(member, run.dataset.inputs.own)
+    if why := why_unsuited(candidate, problem):
+        raise SettingError(f"The member {member.name!r} {why}. Leave out the setting 'found'.")
     rows = int(
         0.7
         * allocation.memory

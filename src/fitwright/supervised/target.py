@@ -133,7 +133,7 @@ def decide_target(
             cells = narrowest(found.values)
         target = Target(name, task, _classes(cells, decisions), decimal)
     values = target.read(cells, spelling)
-    if (lost := int(np.isnan(values).sum())) and not has_use_for_gaps:
+    if (lost := int(np.isnan(values).sum())) and (not has_use_for_gaps or (found and found.odd)):
         why = "The target is missing or infinite there"
         if found and found.odd and task == "regression":
             why = f"The target is missing there, or is not a number: {listed(found.odd)}"

@@ -37,7 +37,8 @@ def apply(state: State, x: Array) -> Array:
 
 def names(state: State, names: list[str]) -> list[str]:
     made = zip(state["left"], state["operation"], state["right"], strict=True)
-    return names + [f"{names[a]} {list(OPERATIONS)[sign]} {names[b]}" for a, sign, b in made]
+    own = list(map(choosing.operand, names))
+    return names + [f"{own[a]} {list(OPERATIONS)[sign]} {own[b]}" for a, sign, b in made]
 
 
 def _only(state: State, kept: Array) -> State:

@@ -1,5 +1,7 @@
 """Which columns to make features from, and which of the made ones to keep."""
 
+import re
+
 import numpy as np
 
 from fitwright.features.quick_trees import QuickTrees
@@ -46,3 +48,8 @@ def appended(x: Array, made: Array) -> Array:
     """Results that are not finite, such as those of a division by zero, become gaps."""
     made = np.where(np.abs(made) <= LARGEST, made, np.nan)
     return np.concatenate([x, made], axis=1, dtype=np.float32)
+
+
+def operand(name: str) -> str:
+    """In brackets if it is itself a formula."""
+    return f"({name})" if re.search(r" [-+*/] | by ", name) else name

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fitwright.features.rows import Rows
+from fitwright.features.steps import choosing
 from fitwright.measures.arrays import Array
 from fitwright.model.protocol import State
 
@@ -10,7 +11,6 @@ MOST_PAIRS = 16
 MOST_USES = 4
 MOST_COLUMNS = 200
 LEAST_CORRELATION = 0.5
-LARGEST = np.float32(1e30)
 
 
 def fit(rows: Rows) -> tuple[State, Rows]:
@@ -42,16 +42,16 @@ def apply(state: State, x: Array) -> Array:
     left, right = x[:, state["left"]], x[:, state["right"]]
     with np.errstate(all="ignore"):
         made = np.where(state["is_ratio"], left / right, left - state["slope"] * right)
-    made[np.abs(made) > LARGEST] = np.nan
-    return np.concatenate([x, made], axis=1)
+    return choosing.appended(x, made)
 
 
 def names(state: State, names: list[str]) -> list[str]:
     made = zip(state["left"], state["right"], state["is_ratio"], state["slope"], strict=True)
+    own = list(map(choosing.operand, names))
     return names + [
-        f"{names[left]} / {names[right]}"
+        f"{own[left]} / {own[right]}"
         if is_ratio
-        else f"{names[left]} {'-' if slope > 0 else '+'} {abs(slope):.3g} * {names[right]}"
+        else f"{own[left]} {'-' if slope > 0 else '+'} {abs(slope):.3g} * {own[right]}"
         for left, right, is_ratio, slope in made
     ]
 

@@ -54,7 +54,10 @@ def apply(state: State, x: Array) -> Array:
 
 def names(state: State, names: list[str]) -> list[str]:
     made = zip(state["columns"], state["curves"], strict=True)
-    return names + [list(CURVES)[curve].format(names[column]) for column, curve in made]
+    forms = [(list(CURVES)[curve], names[column]) for column, curve in made]
+    return names + [
+        form.format(one if "(" in form else choosing.operand(one)) for form, one in forms
+    ]
 
 
 def _beyond_a_line(x: Array, y: Array) -> Array:

@@ -15,7 +15,8 @@ TIME_SHARE = 0.5
 
 
 def try_features(search: Search) -> None:
-    tried = {step for trial in search.trials for step in trial.candidate.steps if trial.fits}
+    made = (t.candidate for t in search.trials if t.fits and t.candidate.origin == "features")
+    tried = {step for candidate in made for step in candidate.steps}
     kinds = [kind for kind in search.plan.features if kind not in tried]
     if not kinds:
         return
@@ -41,9 +42,9 @@ def try_features(search: Search) -> None:
 def _base(search: Search, kind: str) -> Trial:
     """The best trial of the sort that can gain."""
 
-    def is_unsuited(trial: Trial) -> bool:
+    def is_unsuited(trial: Trial) -> tuple[bool, bool]:
         is_scaled = any(STEPS[step].is_scaling for step in trial.candidate.steps)
-        return is_scaled != (kind in FOR_LINES)
+        return kind in trial.candidate.steps, is_scaled != (kind in FOR_LINES)
 
     depth = search.standing.depth
     return min(search.standing.weights, key=lambda t: (is_unsuited(t), t.validated(depth).loss))

@@ -1,28 +1,17 @@
-"""Learning from rows with no label: the blend labels them, and students learn from those too.
+"""Learning from rows with no label: the blend labels them, and students learn from those too."""
 
-A fold's labels come from the fits that left that fold out, so its own rows teach nothing.
-"""
+from collections.abc import Mapping
 
-from collections.abc import Mapping, Sequence
-
-import numpy as np
-
-from fitwright.compute.threads import map_blocks
 from fitwright.errors import counted
-from fitwright.measures.arrays import Array
-from fitwright.measures.objectives import Objective
 from fitwright.model.decisions import Decision
-from fitwright.search.ensemble import Ensemble, Part, ensemble_predictor
-from fitwright.search.fitting import Lesson, Problem
+from fitwright.search.ensemble import Part
+from fitwright.search.lessons import lessons
 from fitwright.search.search import LEAST_ALLOWANCE, Search
+from fitwright.search.standing import Standing
 from fitwright.search.trial import Trial
 
 SETTING = "objective.self_training"
 MOST_STUDENTS = 2
-# Of the rows given to each class, this share is kept: the surest.
-SURE_SHARE = 0.6
-# The labelled rows keep at least this share of the weight.
-LABELLED_SHARE = 0.3
 LONGER = 4
 
 
@@ -34,7 +23,7 @@ def try_students(search: Search) -> None:
         return
     search.stage = "Self-training"
     appoint(search, {trial: before.weights[trial] for trial in before.members}, depth)
-    parents, keep = before.members[:MOST_STUDENTS], search.final_seconds()
+    parents, keep = _parents(before), search.final_seconds()
     seconds = 0.8 * (search.clock.left() - keep) * search.slots / len(parents) / (depth + 1.5)
     students = []
     for parent in parents:
@@ -59,38 +48,13 @@ def try_students(search: Search) -> None:
     search.decisions.append(Decision(what=what, why=why, rows=rows, setting=SETTING))
 
 
+def _parents(standing: Standing) -> list[Trial]:
+    """The best network, as those gain most from more rows, and the heaviest other member."""
+    ranked = sorted(standing.weights, key=lambda trial: trial.validated(standing.depth).loss)
+    network = [trial for trial in ranked if trial.candidate.learner == "network"][:1]
+    return list(dict.fromkeys([*network, *standing.members]))[:MOST_STUDENTS]
+
+
 def appoint(search: Search, weights: Mapping[Trial, float], depth: int) -> None:
     search.teachers = [Part(t, weight, t.fold_rounds(depth)) for t, weight in weights.items()]
     search.runner.lessons = lessons(search.problem, search.teachers)
-
-
-def lessons(problem: Problem, teachers: Sequence[Part]) -> dict[int | None, Lesson]:
-    if problem.unlabelled is None or not teachers:
-        return {}
-    x, blend = problem.unlabelled.open(), Ensemble(teachers, problem.prior(), 0.0)
-    raws = {
-        fold: map_blocks(ensemble_predictor(blend.of_fold(fold)), x) for fold in teachers[0].rounds
-    }
-    raws[None] = np.mean(list(raws.values()), axis=0)
-    found = {}
-    for fold, raw in raws.items():
-        rows, y = _labelled(problem.objective, problem.objective.output(raw))
-        weight = problem.folds.rows * (1 / LABELLED_SHARE - 1) / len(rows)
-        found[fold] = Lesson(rows, y.reshape(len(y), *problem.y.shape[1:]), min(1.0, weight))
-    return found
-
-
-def _labelled(objective: Objective, outputs: Array) -> tuple[Array, Array]:
-    """The rows that the teachers are surest of, and their labels."""
-    if not objective.is_classification:
-        return np.arange(len(outputs)), outputs.astype(np.float32)
-    if objective.link == "logit":
-        y, sureness = (outputs > 0.5).astype(np.int32), np.abs(outputs - 0.5).min(axis=1)
-        classes = y[:, 0] * (objective.width == 1)
-    else:
-        y = classes = outputs.argmax(axis=1).astype(np.int32)
-        sureness = outputs.max(axis=1)
-    is_kept = np.zeros(len(y), bool)
-    for own in (classes == one for one in np.unique(classes)):
-        is_kept[own] = sureness[own] >= np.quantile(sureness[own], 1 - SURE_SHARE)
-    return np.flatnonzero(is_kept), y[is_kept]
