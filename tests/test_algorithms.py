@@ -41,7 +41,7 @@ def test_a_grid_tries_each_point_once_and_ends(table):
     model = tuned(table, "decision_tree", 50, tuning="grid", ranges=ranges)
     points = [(e.settings["depth"], e.settings["leaf_rows"]) for e in model.leaderboard]
     assert set(points) == set(itertools.product([2, 3, 5], [4, 25]))
-    assert len(points) <= 7
+    assert len(points) == 6
     assert "nothing more to try" in said(model, "search.tuning")
 
 
@@ -63,10 +63,10 @@ def test_tuning_keeps_to_the_users_ranges_and_repeats_on_any_cores(method, table
 def test_optuna_moves_towards_the_better_settings():
     x = np.random.default_rng(0).random(600)
     table = {"x": x, "y": np.sin(40 * x)}
-    ranges = {"knn": {"neighbours": "1..300", "closeness": 0.0}}
+    ranges = {"kernel": {"sharpness": "0.001..100000", "centres": 60}}
 
     def late_scores(method):
-        search = {"learners": ["knn"], "trials": 26, "tuning": method, "ranges": ranges}
+        search = {"learners": ["kernel"], "trials": 26, "tuning": method, "ranges": ranges}
         board = fw.train(table, "y", search=search, **TWO_FOLDS).leaderboard
         return [e.score for e in board if "tuned" in e.name and int(e.name.split()[-1]) > 10]
 
@@ -161,6 +161,7 @@ def test_a_limit_on_prediction_time_leaves_out_the_slow_member(table, own_code):
         ({"ranges": {"lightgbm": {"leaves": 2.5}}}, "whole number"),
         ({"ranges": {"lightgbm": {"row_share": "0.5..2"}}}, "a share"),
         ({"ranges": {"knn": {"neighbours": 3}}}, "Add it to search.learners"),
+        ({"ranges": {"lightgbm": {"learning_rate": 0.1}}}, "Did you mean 'rate'"),
         ({"tuning": "bayes"}, "optuna"),
         ({"learners": ["naive_bayes"]}, "predicts only classes"),
         ({"ensemble": "stacking", "max_size_mb": 1}, "Stacking cannot"),
@@ -182,3 +183,16 @@ def test_an_absent_extra_gives_the_command_that_installs_it(script):
         status=1,
     )
     assert "pip install 'fitwright[xgboost]'" in done.stderr
+
+
+def test_a_few_trials_go_to_what_was_asked_for_or_say_what_they_missed(table):
+    board = tuned(table, "lightgbm", 4, tuning="random").leaderboard
+    assert sum("tuned" in entry.name for entry in board) == 2
+    with pytest.warns(fw.FitwrightWarning, match="Did not try 'lightgbm'"):
+        fw.train(table, "churn", search={"learners": ["knn", "lightgbm"], "trials": 1})
+
+
+def test_a_refit_that_outgrows_its_limit_says_so(table):
+    model = tuned(table, "knn", 1, max_size_mb=0.04)
+    with pytest.warns(fw.FitwrightWarning, match="past its limits"):
+        model.refit(customers(5000))

@@ -52,7 +52,7 @@ def test_a_folder_is_continued_and_taken_from_after_a_move(cli, table, tmp_path)
     assert all(file.read_bytes() == content for file, content in fits.items())
     assert len(later["leaderboard"]) == len(fw.load(tmp_path / "moved/run").leaderboard) == 6
     assert later["rows"] == first["rows"]
-    taken = json.loads(cli("take", "moved/run", "lightgbm", "--out", "one", "--json").stdout)
+    taken = json.loads(cli("take", "moved/run", "LightGBM", "--out", "one", "--json").stdout)
     assert taken["test_scores"]["roc_auc"] > 0.8
     cli("train", "--recipe", "one/recipe.yaml", "--out", "again")
     np.testing.assert_array_equal(
@@ -85,6 +85,7 @@ def test_python_writes_a_folder_on_request_and_asks_for_a_frame_again(table, tmp
     with pytest.raises(fw.SettingError, match="frame in memory"):
         fw.resume(tmp_path / "run", trials=1)
     assert len(fw.resume(tmp_path / "run", trials=1, table=table).leaderboard) == 3
+    assert fw.load(tmp_path / "run").take("linear", table).leaderboard[0].name == "Linear"
     fw.train(table, "spend", out=tmp_path / "run", overwrite=True, **QUICK)
     assert len(fw.resume(tmp_path / "run", trials=1, table=table).leaderboard) == 3
 
@@ -93,3 +94,15 @@ def test_bad_input_leaves_no_folder(table, tmp_path):
     with pytest.raises(fw.ColumnError):
         fw.train(table, "chrun", out=tmp_path / "run")
     assert not list(tmp_path.iterdir())
+
+
+def test_failed_trials_never_make_later_ones_share_a_name(table, own_code, tmp_path):
+    table.write_csv(tmp_path / "t.csv")
+    ranges = {"Logit": {"strength": [1, -1, 0.1, 10, 0.01, 100]}}
+    search = {"learners": own_code.Logit, "ranges": ranges, "tuning": "grid", "trials": 3}
+    with pytest.warns(fw.FitwrightWarning):
+        fw.train(tmp_path / "t.csv", "churn", search=search, out=tmp_path / "run")
+        boards = [fw.resume(tmp_path / "run", trials=2, trust=True).leaderboard for _ in range(2)]
+    kept = [{e.name: e.settings["strength"] for e in board if not e.reason} for board in boards]
+    assert kept[0].items() < kept[1].items()
+    assert sorted(kept[1].values()) == [0.01, 0.1, 1, 10]

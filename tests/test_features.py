@@ -65,7 +65,9 @@ def test_every_kind_of_feature_is_what_its_name_says(flats, tmp_path):
     def made(kind):
         return fw.train(flats, "y", features={"always": kind}, **LINE).features(flats)
 
-    np.testing.assert_allclose(made("transforms")["ln(price)"], flats["price"].log(), atol=1e-5)
+    logs = flats["price"].log()
+    curved = fw.train(flats.with_columns(y=logs), "y", features={"always": "transforms"}, **LINE)
+    np.testing.assert_allclose(curved.features(flats)["ln(price)"], logs, atol=1e-5)
     assert (made("flags")["debt is 0"] == (flats["debt"] == 0)).all()
     assert made("bins")["bin of area"].value_counts()["count"].to_list() == pytest.approx(
         [187.5] * 8, abs=1
@@ -142,3 +144,16 @@ def test_select_and_features_on_the_command_line(cli, wide, tmp_path):
     cli(*train.split(), "--out", "run")
     cli("features", "run", "kept.csv", "--out", "seen.csv")
     assert pl.read_csv(tmp_path / "seen.csv").columns[1:3] == ["weak", "principal component 1"]
+
+
+def test_selection_keeps_a_text_whose_signal_is_in_rare_words(tmp_path):
+    random = np.random.default_rng(0)
+    drawn, (a, b) = random.integers(800, size=(2000, 6)), random.normal(size=(2, 2000))
+    texts = [" ".join(f"w{chr(97 + n % 26)}{chr(97 + n // 26)}" for n in row) for row in drawn]
+    table = pl.DataFrame(
+        {"a": a, "text": texts, "b": b, "y": random.normal(size=800)[drawn].sum(axis=1) + a / 2}
+    )
+    assert fw.select_features(table, "y").kept[0] == "text"
+    small = {"trials": 1, "max_size_mb": 0.012}
+    model = fw.train(table.with_columns(y=a), "y", selection={"keep": 1}, search=small)
+    assert list(model.columns) == ["a"]

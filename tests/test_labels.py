@@ -67,3 +67,9 @@ def test_an_undefined_score_is_none(model, new_rows):
 def test_unbalanced_classes_get_a_warning():
     with pytest.warns(fw.FitwrightWarning, match="unbalanced: 'c1' has 5.0%"):
         fw.train(blobs([380, 20]), "label", **QUICK)
+
+
+@pytest.mark.parametrize("labels", [("no", "Yes"), ("n", "Y"), ("false", "TRUE")])
+def test_yes_is_the_positive_class_in_any_letter_case(labels):
+    model = fw.train({"x": np.linspace(0, 1, 60), "y": np.repeat(labels, 30)}, "y", **QUICK)
+    assert tuple(model.classes_) == labels

@@ -56,8 +56,12 @@ def test_counts_are_predicted_in_proportion_to_their_exposure(loss, tmp_path):
     assert predicted == pytest.approx([1, 2, np.exp(0.8), 0], rel=0.12)
     assert predicted[1] == pytest.approx(2 * predicted[0])
     assert model.refit(rows).predict(rows).sum() == pytest.approx(rows["claims"].sum(), rel=0.03)
-    with pytest.raises(fw.ColumnError, match=r"years.*no number"):
-        model.predict({"x": 0.5, "years": None})
+    with pytest.warns(fw.FitwrightWarning, match=r"years.*no number"):
+        assert model.predict_table({"x": [0.5, 0.5], "years": [None, 1]}).null_count().row(0) == (
+            1,
+            1,
+            1,
+        )
 
 
 @pytest.mark.parametrize("share", [0.1, 0.9])
@@ -195,3 +199,33 @@ def test_intervals_cover_at_their_level_where_errors_are_small_and_large(tmp_pat
 def test_settings_that_do_not_fit_name_the_cause(table, target, settings, message):
     with pytest.raises(fw.FitwrightError, match=message):
         fw.train(table.with_columns(signed=pl.col("age") - 40), target, **settings)
+
+
+def test_a_target_that_is_never_negative_gets_no_negative_prediction():
+    table, line = (
+        {"x": np.arange(50.0), "y": np.arange(50.0) + 1},
+        {"learners": "linear", "trials": 1},
+    )
+    usual, signed = (
+        fw.train(
+            table, "y", prediction={"negative": on}, search=line, columns={"kinds": {"x": "number"}}
+        )
+        for on in (None, True)
+    )
+    assert usual.predict_table({"x": -20}).row(0) == (0, 0, pytest.approx(0, abs=0.5))
+    assert signed.predict({"x": -20})[0] == pytest.approx(-19, abs=0.5)
+
+
+def test_a_threshold_is_changed_with_no_training(model, table, new_rows, tmp_path):
+    strict = saved_and_loaded(model.with_threshold(0.9), tmp_path, new_rows)
+    assert (
+        (strict.predict(new_rows) == "yes") == (model.predict_proba(new_rows)[:, 1] >= 0.9)
+    ).all()
+    assert (model.threshold, strict.refit(table).threshold) == (0.5, 0.9)
+
+
+def test_intervals_that_miss_on_later_rows_say_so():
+    at = np.arange(1000)
+    table = {"t": at, "y": np.random.default_rng(0).normal(size=1000) * np.where(at < 800, 1, 5)}
+    with pytest.warns(fw.FitwrightWarning, match="intervals hold only"):
+        fw.train(table, "y", validation={"time": "t"}, test=0.2, search={"trials": 1})

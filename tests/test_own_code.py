@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 from sklearn import metrics
-from sklearn.svm import SVR
+from sklearn.svm import SVC, SVR
 from tables import QUICK, said, saved_and_loaded
 
 import fitwright as fw
@@ -118,7 +118,7 @@ def test_a_metric_of_values_chooses_the_blend():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"metric": metrics.f1_score}, "f1_score failed with ValueError: pos_label"),
+        ({"metric": metrics.r2_score}, "r2_score failed with ValueError"),
         ({"metric": lambda actual, predicted: 1}, "unclear which way"),
         ({"metric": "nowhere:score", "trust": True}, "Cannot import"),
         ({"search": {"learners": [dict]}}, "needs the methods fit"),
@@ -128,3 +128,35 @@ def test_a_metric_of_values_chooses_the_blend():
 def test_code_that_cannot_be_used_names_the_cause(table, settings, message):
     with pytest.raises(fw.SettingError, match=message):
         fw.train(table, "churn", **settings)
+
+
+@pytest.mark.parametrize(
+    ("metric", "ours"),
+    [(metrics.roc_auc_score, "roc_auc"), (metrics.log_loss, "log_loss"), (metrics.f1_score, "f1")],
+)
+def test_a_metric_is_of_the_positive_class(table, metric, ours):
+    positive = {"positive_class": np.str_("no")}
+    scores = fw.train(table, "churn", metric=metric, prediction=positive, **QUICK).validation_scores
+    assert next(iter(scores.values())) == pytest.approx(scores[ours])
+
+
+def test_an_instance_keeps_its_settings_through_a_save(table, own_code, tmp_path):
+    model = fw.train(table, "churn", search={"learners": [own_code.Logit(1e-3)], "trials": 1})
+    refitted = saved_and_loaded(model, tmp_path, table, trust=True).refit(table)
+    np.testing.assert_allclose(refitted.predict_proba(table), model.predict_proba(table), atol=1e-6)
+    with pytest.raises(fw.SettingError, match="Did you mean 'strength'"):
+        fw.train(
+            table,
+            "churn",
+            search={"learners": own_code.Logit, "ranges": {"Logit": {"strenght": 1}}},
+        )
+
+
+@pytest.mark.filterwarnings("ignore:.*cannot be saved")
+def test_margins_serve_where_there_are_no_probabilities(table):
+    assert (
+        fw.train(table, "churn", search={"learners": SVC(), "trials": 1}).validation_scores[
+            "roc_auc"
+        ]
+        > 0.8
+    )

@@ -72,8 +72,13 @@ def test_several_values_of_unlike_sizes(tmp_path):
     )
     assert result.scores["coverage"] == pytest.approx(0.9, abs=0.04)
     assert model.predict_interval(rows).shape == (1000, 2, 2)
-    with pytest.raises(fw.SettingError, match="all hold two classes, or all hold numbers"):
+    with pytest.raises(fw.ColumnError, match="all hold two classes, or all hold numbers"):
         fw.train(several(100, 0), ["up", "big"])
+    mistyped = several(100, 0).with_columns(
+        up=pl.col("up") == "yes", far=several(100, 0)["far"].scatter(0, 11)
+    )
+    with pytest.raises(fw.ColumnError, match="'far' has the classes 0, 1, 11"):
+        fw.train(mistyped, ["up", "far"])
 
 
 def test_several_targets_on_the_command_line(cli, tmp_path):
@@ -106,6 +111,16 @@ def test_self_training_is_kept_where_it_gains(tmp_path):
     )
     again = fw.train(table, **model.recipe.model_dump(exclude_defaults=True))
     np.testing.assert_allclose(again.predict_proba(truth), model.predict_proba(truth), atol=1e-6)
+    assert "labelled itself" in said(model.resume(trials=1), "objective.self_training")
+    given = fw.train(
+        table,
+        "y",
+        objective={"self_training": True},
+        search=settings["search"],
+        validation={"table": truth[:1500].tail(600).with_columns(pl.col("column_0") + 1e-3)},
+    )
+    assert given.recipe.found.teachers
+    assert given.refit(table).evaluate(truth).scores["accuracy"] > 0.9
     assert model.take(model.leaderboard[0]).evaluate(truth).scores["accuracy"] > 0.9
 
 
@@ -179,8 +194,12 @@ def test_images_as_paths_beside_a_table_or_as_bytes(digits, tmp_path):
     ):
         np.testing.assert_allclose(served.predict_proba({"image": cell}), expected)
     with pytest.raises(fw.ColumnError, match="opens none"):
+        served.refit(table)
+    gappy = table.with_columns(table["image"].clone().scatter(3, "N/A"))
+    assert fw.train(gappy, "label", **LINE).columns == {"image": "image"}
+    with pytest.raises(fw.ColumnError, match="opens none"):
         served.predict({"image": path})
-    for cell, cause in (("nowhere.png", "No such file"), (content[:50], "damaged")):
+    for cell, cause in (("~nowhere.png", "No such file"), (content[:50], "damaged")):
         with pytest.raises(fw.ColumnError, match=cause):
             model.predict({"image": cell})
 

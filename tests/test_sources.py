@@ -184,7 +184,9 @@ def test_a_password_reaches_no_file_and_no_message(postgres, table, cli, tmp_pat
     ]
     assert fw.read(postgres, table="scores").height == table.height
     texts = [run.stdout + run.stderr for run in runs]
-    texts += [file.read_text(errors="ignore") for file in (tmp_path / "runs/customers").iterdir()]
+    texts += [
+        file.read_text(errors="ignore") for file in (tmp_path / "runs/customers").rglob("*.*")
+    ]
     texts.append(
         zipfile.ZipFile(tmp_path / "runs/customers/model.fw").read("manifest.json").decode()
     )

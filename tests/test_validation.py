@@ -11,7 +11,12 @@ from sklearn.metrics import roc_auc_score
 from tables import QUICK, customers, said
 
 import fitwright as fw
+from fitwright.data.cells import Spelling
+from fitwright.data.table import Table
 from fitwright.measures.objectives import Squared
+from fitwright.recipe.group import checked
+from fitwright.recipe.settings import Recipe
+from fitwright.supervised.dataset import Dataset, Inputs
 from fitwright.supervised.goal import Known
 from fitwright.supervised.split import Split
 
@@ -182,3 +187,53 @@ def test_a_validation_table_is_scored_and_never_learned_from(table, new_rows):
 def test_folds_that_cannot_be_made_name_the_cause(table, validation, message):
     with pytest.raises(fw.FitwrightError, match=message):
         fw.train(table, "churn", validation=validation)
+
+
+def test_rows_with_no_group_stay_together_and_a_huge_group_is_never_the_test(table):
+    sites = table.with_columns(site=pl.when(pl.int_range(600) >= 450).then(pl.int_range(600) % 7))
+    for seed in range(4):
+        with pytest.warns(fw.FitwrightWarning, match="450 rows with no group"):
+            model = fw.train(
+                sites,
+                "churn",
+                validation={"group": "site"},
+                test=0.2,
+                seed=seed,
+                search={"trials": 1},
+            )
+        assert model.out_of_fold.filter(pl.col("row") <= 450)["fold"].unique_counts().to_list() == [
+            450
+        ]
+    with pytest.warns(fw.FitwrightWarning, match="Held out 0 rows"):
+        fw.train(table, "churn", validation={"group": "member"}, test=0.2, **TWO)
+
+
+def test_a_class_that_only_the_test_rows_have_is_refused():
+    table = days().with_columns(y=pl.int_range(800) > 700)
+    with pytest.raises(fw.ColumnError, match="no two distinct values"):
+        fw.train(table, "y", validation={"time": "day"}, test=0.3)
+
+
+@pytest.mark.parametrize("method", ["group", "time"])
+def test_self_training_gets_no_row_of_a_held_out_group_or_a_later_time(method, tmp_path):
+    at = pl.int_range(800)
+    table = days().with_columns(pl.when(at % 4 == 0).then("y"), unit=at // 8)
+    recipe = checked(
+        Recipe,
+        {
+            "target": "y",
+            "objective": {"self_training": True},
+            "validation": {method: "unit", "test_share": 0.3},
+        },
+    )
+    dataset = Dataset.prepare(Inputs(Table(table, Spelling()), recipe))
+    problem, known = dataset.share(dataset.fit_encoding(), dataset.goal, tmp_path)
+    for fold, is_taught in problem.teachable.items():
+        held = [
+            *dataset.split.test_rows,
+            *([] if fold is None else known.rows[problem.folds.validation(fold)]),
+        ]
+        taught = dataset.unlabelled[is_taught] // 8
+        assert len(taught) > 100
+        assert not set(taught) & set(np.array(held) // 8)
+        assert method == "group" or taught.max() < min(held) // 8

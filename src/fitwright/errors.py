@@ -1,5 +1,6 @@
 """Faults in the user's input. Each message names the place, the cause and the fix."""
 
+import contextlib
 import re
 import warnings
 from collections.abc import Iterable
@@ -50,7 +51,7 @@ def warn(message: str) -> None:
     """Warn, pointing at the caller's own line."""
     import inspect
 
-    package = str(Path(__file__).parent)
+    package = (str(Path(__file__).parent), contextlib.__file__)
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
@@ -76,7 +77,7 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
     near = difflib.get_close_matches(wrong.casefold(), spellings, n=1, cutoff=0.5)
     if near:
         return f"Did you mean {spellings[near[0]]!r}?"
-    return f"Choose from {listed(spellings.values(), most=15)}."
+    return f"Choose from {listed(spellings.values(), most=20)}."
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,7 @@
 """The model that users hold: the one below, with its conveniences."""
 
 import os
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +10,10 @@ import polars as pl
 from fitwright.analysis.evaluate import evaluate
 from fitwright.analysis.features import feature_table
 from fitwright.api.results import Decisions, Evaluation, Leaderboard, Viewable
+from fitwright.api.settings import RULES
 from fitwright.compute.clock import Clock
 from fitwright.errors import SettingError, counted, listed
+from fitwright.model.decisions import Decision
 from fitwright.model.file import save_model
 from fitwright.report import training
 from fitwright.report.evaluation import evaluation_sections
@@ -50,30 +53,66 @@ class Model(Viewable, SupervisedModel):
         """The table that the learners see, or exactly the matrix that one member sees."""
         return feature_table(self, rows, member)
 
+    def with_threshold(self, threshold: float) -> "Model":
+        """The same model with another threshold, and without the scores at the old one."""
+        if not self.goal.has_threshold:
+            raise SettingError("A threshold is for targets of two classes.")
+        recipe = self.recipe.changed({**dict.fromkeys(RULES), RULES[0]: threshold})
+        if not isinstance(value := recipe.prediction.threshold, float):
+            raise SettingError("A trained model's threshold is a probability between 0 and 1.")
+        note = Decision(
+            what=f"Set the threshold to {value:g}", why="It was asked for", setting=RULES[0]
+        )
+        state = {
+            **self._state,
+            "rule": {"threshold": value},
+            "recipe": recipe.changed({"found.checksum": recipe.checksum()}).model_dump_json(
+                exclude_defaults=True
+            ),
+            "decisions": [
+                *(d for d in self._state["decisions"] if d["setting"] != RULES[0]),
+                asdict(note),
+            ],
+            "validation_scores": {},
+            "test_scores": {},
+        }
+        return self._like_this(Model(state, self.own))
+
     def refit(self, table: Any) -> "Model":
         """A new model: this blend, fitted to all the table's rows with no new search."""
         from fitwright.api.requests import Request
         from fitwright.api.runs import start
 
         opened = self.with_trained_spelling(self.open(table))
+        opened = opened if self.opens_paths else replace(opened, folder=None)
         recipe = refit_recipe(self, opened.frame.columns)
         request = Request(recipe, {"data.source": opened}, self.own).with_code(self.is_trusted)
-        return start(request, Clock(), None).model
+        return self._like_this(start(request, Clock(), None).model)
 
-    def resume(self, time_budget: float | None = None, *, trials: int | None = None) -> "Model":
+    def resume(
+        self, time_budget: float | None = None, *, trials: int | None = None, table: Any = None
+    ) -> "Model":
         """A new model: this one's search, continued for more seconds or trials."""
         clock = Clock()
         from fitwright.api.runs import extended, run
 
-        return run(extended(self._searched(), time_budget, trials), clock).model
+        return self._like_this(
+            run(extended(self._searched(table), time_budget, trials), clock).model
+        )
 
-    def take(self, name: str | Entry) -> "Model":
-        """A new model: one entry of the leaderboard alone."""
+    def take(self, name: str | Entry, table: Any = None) -> "Model":
+        """A new model: one entry of the leaderboard alone, or the best of a learner's."""
         from fitwright.api.runs import take_entry
 
-        return take_entry(self._searched(), name.name if isinstance(name, Entry) else name).model
+        name = name.name if isinstance(name, Entry) else name
+        return self._like_this(take_entry(self._searched(table), name).model)
 
-    def _searched(self) -> "Origin":
+    def _like_this(self, other: "Model") -> "Model":
+        other.opens_paths, other.is_trusted = self.opens_paths, self.is_trusted
+        return other
+
+    def _searched(self, table: Any) -> "Origin":
+        """`table` is for a folder whose run learned from a frame, or from a file that has moved."""
         from fitwright.api.runs import read_origin
 
         if self.origin is None:
@@ -82,7 +121,7 @@ class Model(Viewable, SupervisedModel):
                 "Use the model that train returned, or load the folder of its run."
             )
         if isinstance(self.origin, Path):
-            self.origin = read_origin(self.origin, None, self.is_trusted)
+            self.origin = read_origin(self.origin, table, self.is_trusted)
         return self.origin
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -44,6 +44,16 @@ class Request:
                 one if isinstance(one, str) else _named(one, own) for one in learners
             ]
         recipe = starting_recipe(file, changes, defaults).changed(dict.fromkeys(frames))
+        if "validation.table" in frames:
+            recipe = recipe.changed({"found": None})
+        settings = recipe.validation
+        if (settings.table or "validation.table" in frames) and (
+            settings.folds or settings.group or settings.time
+        ):
+            raise SettingError(
+                "A validation table takes the place of folds. Leave out "
+                "validation.folds, group and time."
+            )
         if "validation.test_table" in frames or recipe.validation.test_table:
             recipe = recipe.changed({"validation.test_share": 0.0})
         return cls(recipe, frames, own).with_code(trust)
@@ -56,8 +66,7 @@ class Request:
         )
 
     def source(self, path: str) -> Any:
-        group, _, name = path.partition(".")
-        return self.frames.get(path, getattr(getattr(self.recipe, group), name))
+        return self.frames.get(path, self.recipe.at(path))
 
 
 def code_paths(recipe: Recipe) -> list[str]:

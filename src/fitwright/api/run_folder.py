@@ -74,16 +74,22 @@ class RunFolder:
                 )
             elif not self.overwrite and _taken(folder):
                 folder = _new_folder(folder.resolve())
-            for file in (folder / SEARCH).glob(f"*{SUFFIX}"):
-                file.unlink()
             self._claimed = folder
+            self.forget_search()
         return self._claimed
+
+    def forget_search(self) -> None:
+        for file in (self._claimed / SEARCH).glob(f"*{SUFFIX}") if self._claimed else ():
+            file.unlink()
 
     def write(self, model: Model, predictions: pl.DataFrame, asked: Recipe) -> dict[str, Path]:
         folder = self.claim(asked)
         paths = {name: folder / file for name, file in FILES.items()}
         model.save(paths["model"])
-        write_text(paths["recipe"], recipe_yaml(model.recipe.changed(addresses(asked, folder))))
+        recipe = model.recipe.changed({**addresses(asked, folder), "data.query": asked.data.query})
+        write_text(
+            paths["recipe"], recipe_yaml(recipe.changed({"found.checksum": recipe.checksum()}))
+        )
         write_table(predictions, paths["predictions"], Destination(overwrite=True))
         if model.out_of_fold is None:
             paths.pop("out_of_fold").unlink(missing_ok=True)
@@ -101,12 +107,8 @@ def run_path(path: Path) -> Path:
 
 def addresses(recipe: Recipe, folder: Path) -> dict[str, str]:
     """The recipe's tables as seen from a folder, and with no secrets."""
-    found = {}
-    for path in TABLE_SETTINGS:
-        group, _, name = path.partition(".")
-        if (source := getattr(getattr(recipe, group), name)) is not None:
-            found[path] = seen_from(without_secrets(source), folder)
-    return found
+    sources = {path: source for path in TABLE_SETTINGS if (source := recipe.at(path)) is not None}
+    return {path: seen_from(without_secrets(source), folder) for path, source in sources.items()}
 
 
 def with_addresses(recipe: Recipe, tables: dict[str, str], folder: Path) -> Recipe:

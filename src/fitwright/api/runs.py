@@ -1,7 +1,7 @@
 """A run as every door starts it or continues it: read, train, test, write."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,9 @@ from fitwright.api.table_results import Selection
 from fitwright.compute.clock import Clock
 from fitwright.data.sources import open_table
 from fitwright.data.table import Table
-from fitwright.errors import SettingError
+from fitwright.errors import SettingError, TrainingError
 from fitwright.learners.own import why_unsaveable
+from fitwright.model.decisions import Decision, warn_of
 from fitwright.recipe.group import checked
 from fitwright.recipe.settings import Recipe
 from fitwright.report.progress import watching
@@ -54,7 +55,12 @@ def start(
     if folder is not None:
         journal.place = lambda: folder.claim(inputs.recipe) / SEARCH
         journal.describe = lambda: _record(request, folder.claim(inputs.recipe))
-    return run(Origin(inputs, journal), clock, folder, is_detailed)
+    try:
+        return run(Origin(inputs, journal), clock, folder, is_detailed)
+    except TrainingError:  # continuing would fail in the same way
+        if folder is not None:
+            folder.forget_search()
+        raise
 
 
 def run(
@@ -151,15 +157,9 @@ def open_inputs(request: Request) -> Inputs:
             else open_table(source, elsewhere.data, texts)
         )
 
-    validation = other("validation.table")
-    if validation and (
-        recipe.validation.folds or recipe.validation.group or recipe.validation.time
-    ):
-        raise SettingError(
-            "A validation table takes the place of folds. Leave out validation.folds, "
-            "group and time."
-        )
-    return Inputs(table, recipe, validation, other("validation.test_table"), request.own)
+    return Inputs(
+        table, recipe, other("validation.table"), other("validation.test_table"), request.own
+    )
 
 
 def _record(request: Request, folder: Path) -> dict[str, Any]:
@@ -180,9 +180,22 @@ def _tested(model: Model, inputs: Inputs, held_out: Any) -> pl.DataFrame:
     tested = evaluate(model, table, is_quiet=inputs.test is None)
     model.to_state()["test_scores"] = tested.evaluation.scores
     model.test_result = Evaluation(**vars(tested.evaluation))
+    for note in _coverage_notes(model, tested.evaluation.scores.get("coverage"), len(tested.rows)):
+        model.to_state()["decisions"].append(asdict(note))
+        warn_of([note])
     numbers = tested.rows if inputs.test else held_out[tested.rows]
     answers = tested.predictions.insert_column(0, pl.Series("row", np.asarray(numbers) + 1))
     return _with_identifiers(model, (inputs.test or inputs.table).frame, answers)
+
+
+def _coverage_notes(model: Model, coverage: float | None, rows: int) -> list[Decision]:
+    level = model.recipe.prediction.interval
+    if coverage is None or coverage > level - 0.02 - 3 * (level * (1 - level) / rows) ** 0.5:
+        return []
+    what = f"The {level:.0%} intervals hold only {coverage:.0%} of the test rows"
+    return [
+        Decision(what=what, why="Those are unlike the validation rows", rows=rows, is_warning=True)
+    ]
 
 
 def _with_identifiers(model: Model, frame: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:

@@ -13,6 +13,8 @@ from fitwright.recipe.settings import Recipe
 
 # More are started once the table's size is known.
 FIRST_WORKERS = 2
+# A threshold takes the place of a file's costs, and costs that of its threshold.
+RULES = ("prediction.threshold", "prediction.false_positive_cost", "prediction.false_negative_cost")
 
 
 def starting_recipe(
@@ -34,6 +36,10 @@ def starting_recipe(
         raise SettingError(
             "The target is a column's name, or a list of them. Give one table that has those too."
         )
+    if changes.keys() & set(RULES):
+        values = with_changes(
+            values, dict.fromkeys(RULES[1:] if RULES[0] in changes else RULES[:1])
+        )
     values = _without_stale_members(values, changes)
     recipe = checked(Recipe, with_changes(values, changes))
     if recipe.found is not None and recipe.found.checksum not in (None, recipe.checksum()):
@@ -51,8 +57,10 @@ def _without_stale_members(values: dict[str, Any], changes: Mapping[str, Any]) -
     """Another target or task, or a setting of the search, asks for a new search."""
     asked = {key: changes.get(key, values[key]) for key in ("target", "task") if key in values}
     if any(value not in (values[key], [values[key]]) for key, value in asked.items()):
-        values = with_changes(values, {"task": None, "metric": None, "found": None})
-    is_steered = any(path.startswith("search.") or path == "validation.table" for path in changes)
+        values = with_changes(
+            values, dict.fromkeys(("task", "metric", "prediction.positive_class", "found"))
+        )
+    is_steered = any(path.startswith("search.") for path in changes)
     return with_changes(values, {"found": None}) if is_steered else values
 
 

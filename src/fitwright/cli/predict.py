@@ -26,6 +26,10 @@ def predict(
     interval: Annotated[
         float | None, options.setting("prediction.interval", metavar="SHARE")
     ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(help="The least probability of a positive answer.", metavar="VALUE"),
+    ] = None,
     trust: flags.Trust = False,
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
@@ -37,4 +41,5 @@ def predict(
     outputs = Outputs(out, out_table, None, overwrite, as_json)
     import_lightgbm_alone()
     loaded = load(model, trust=trust)
+    loaded = loaded if threshold is None else loaded.with_threshold(threshold)
     outputs.deliver(frame=score_file(loaded, data, checked(Data, reading), keep or [], interval))

@@ -2,15 +2,18 @@
 
 from typing import Annotated
 
+import typer
+
 from fitwright.cli import flags, options
-from fitwright.cli.options import setting
 from fitwright.cli.showing import run_clock, show_run
 
 
 def resume(
     run: options.Run,
-    time_budget: Annotated[float | None, setting("search.time_budget", metavar="SECONDS")] = None,
-    trials: Annotated[int | None, setting("search.trials", metavar="N")] = None,
+    time_budget: Annotated[
+        float | None, typer.Option(help="Further seconds.", metavar="SECONDS")
+    ] = None,
+    trials: Annotated[int | None, typer.Option(help="Further candidates.", metavar="N")] = None,
     data: options.Moved = None,
     trust: flags.Trust = False,
     as_json: options.Json = False,

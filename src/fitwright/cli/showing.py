@@ -85,6 +85,10 @@ def show_run(run: Any, as_json: bool) -> None:
         for name, note in unused.items()
         if name not in (*model.columns, *model.goal.names)
     ]
+    left_out = [line for line in left_out if "The settings say so" not in line]
+    classes = model.goal.targets[0].classes
+    if len(classes) > 2 and not isinstance(classes[0], str):
+        left_out += [str(note) for note in model.decisions if note.setting == "task"]
     if len(left_out) > SHOWN_COLUMNS:
         left_out = [f"Left out {len(left_out):,} columns. The report says why."]
     names = [name for name in files if name != "report"] + ["report"]

@@ -10,7 +10,12 @@ from fitwright.cli.showing import show_run
 
 def take(
     run: options.Run,
-    name: Annotated[str, typer.Argument(help="An entry of the run's leaderboard.", metavar="NAME")],
+    name: Annotated[
+        str,
+        typer.Argument(
+            help="An entry of the leaderboard, or a learner for its best.", metavar="NAME"
+        ),
+    ],
     out: options.RunOut = None,
     data: options.Moved = None,
     trust: flags.Trust = False,

@@ -2,12 +2,14 @@
 
 import base64
 import io
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from fitwright.data.cells import GAP_WORDS_AMONG_VALUES, category_key
 from fitwright.data.frames import is_gap
 from fitwright.errors import ColumnError, listed
 
@@ -22,25 +24,20 @@ def is_image_name(name: str) -> bool:
 
 
 def folder_table(files: Sequence[str], folder: Path) -> pl.DataFrame:
-    """Each picture's path and, as its label, the first folder that it is in."""
-    paths = [Path(file).absolute() for file in files]
-    labels = [path.relative_to(folder.absolute()).parts[:-1] for path in paths]
-    columns = {"image": list(map(str, paths)), "label": [one[0] if one else None for one in labels]}
-    frame = pl.DataFrame(columns, schema={"image": pl.String, "label": pl.String})
+    """Each picture's path and, as its label, the folder that it is in, below `folder`."""
+    labels = [None if (own := Path(file).parent) == folder else own.name for file in files]
+    frame = pl.DataFrame(
+        {"image": files, "label": labels}, {"image": pl.String, "label": pl.String}
+    )
     return frame if any(labels) else frame.drop("label")
 
 
 def holds_images(cells: pl.Series) -> bool:
-    """Whether the first cells are pictures, or are named like them."""
+    """Whether most of the first cells are pictures, or are named like them."""
     if cells.dtype not in (pl.String, pl.Binary):
         return False
-    sample = [cell for cell in cells.drop_nulls().head(SAMPLE) if cell]
-    if cells.dtype == pl.String:
-        return bool(sample) and all(is_image_name(c) or c.startswith(INLINE) for c in sample)
-    try:
-        return bool(sample) and all(open_image(cell, None, cells.name) for cell in sample[:3])
-    except ColumnError:
-        return False
+    sample = [cell for cell in cells.drop_nulls().head(SAMPLE) if not _is_absent(cell)]
+    return 2 * sum(map(_is_image, sample)) > len(sample)
 
 
 def has_files(cells: pl.Series, folder: Path) -> bool:
@@ -55,8 +52,12 @@ def open_image(cell: Any, folder: Path | None, column: str) -> Any:
     """An upright RGB picture, or None for a gap. With no `folder`, no path is opened."""
     from PIL import Image, ImageOps
 
-    if is_gap(cell) or not (cell := cell if isinstance(cell, bytes) else str(cell).strip()):
+    if isinstance(cell, Image.Image):
+        return _rgb(cell)
+    cell = bytes(cell) if isinstance(cell, bytes | bytearray | memoryview) else cell
+    if _is_absent(cell):
         return None
+    cell = cell if isinstance(cell, bytes) else str(cell).strip()
     is_path = isinstance(cell, str) and not cell.startswith(INLINE)
     if is_path and folder is None:
         raise ColumnError(
@@ -74,11 +75,28 @@ def open_image(cell: Any, folder: Path | None, column: str) -> Any:
         raise ColumnError(column, f"has {shown}, which cannot be read: {cause}.") from None
 
 
+def _is_absent(cell: Any) -> bool:
+    if isinstance(cell, bytes) or is_gap(cell):
+        return is_gap(cell) or not cell
+    return len(text := str(cell)) < 20 and category_key(text) in ("", *GAP_WORDS_AMONG_VALUES)
+
+
+def _is_image(cell: str | bytes) -> bool:
+    if isinstance(cell, str):
+        return is_image_name(cell) or cell.startswith(INLINE)
+    try:
+        return open_image(cell, None, "") is not None
+    except ColumnError:
+        return False
+
+
 def _rgb(image: Any) -> Any:
     from PIL import Image
 
     if image.mode.startswith("I"):  # a plain conversion would clip 16 bits to 8
         return image.convert("I").point(lambda value: value / 257).convert("RGB")
+    if image.mode == "F" and image.getextrema()[1] <= 1:
+        return image.point(lambda value: value * 255).convert("RGB")
     if not image.has_transparency_data:
         return image.convert("RGB")
     white = Image.new("RGBA", image.size, "white")
@@ -87,5 +105,5 @@ def _rgb(image: Any) -> Any:
 
 def _path(cell: str, folder: Path) -> Path:
     """Beside the table's own file if it is there, and else in the working folder."""
-    path = Path(cell.strip().replace("\\", "/")).expanduser()
+    path = Path(os.path.expanduser(cell.strip().replace("\\", "/")))  # noqa: PTH111
     return folder / path if (folder / path).exists() else path

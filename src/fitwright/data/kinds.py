@@ -46,7 +46,7 @@ class Column:
     is_pretrained: bool = False
     date_parts: tuple[str, ...] = ()
     # Where the paths of images start from.
-    folder: Path = Path()
+    folder: Path | None = Path()
 
     @property
     def name(self) -> str:

@@ -37,6 +37,8 @@ def find_positions(names: Sequence[str], columns: Sequence[str]) -> list[int]:
             fix = suggestion(missing[0], spare)
         elif (near := suggestion(missing[0], spare)).endswith("?"):
             fix = near
+        if "," in missing[0] and {loosely(one) for one in missing[0].split(",")} <= set(counts):
+            fix = "For several columns, repeat the flag, or give a list."
         raise ColumnError(missing[0], f"is not in the table. {fix}")
     return positions
 

@@ -62,6 +62,8 @@ def _read(address: str, options: Data, as_text: Collection[str]) -> Table:
 
         return Table(read_delta(place), spelling)
     if (files := place.files()) is None:
+        if is_image_name(address) and not scheme(address):
+            return _of_pictures([place.address], [], place)
         table = _read_file(place, None, options, as_text)
         return table if scheme(address) else replace(table, folder=Path(place.address).parent)
     pictures = [file for file in files if is_image_name(file)]
@@ -87,6 +89,16 @@ def _of_pictures(pictures: list[str], others: list[str], place: Place) -> Table:
     frame = folder_table(pictures, root)
     what, why = f"Listed {counted(len(pictures), 'image')}", "Each has its folder's name as a label"
     notes = [Decision(what=what, why=why, rows=len(pictures))]
+    if nested := {
+        Path(file).parent.parent.name
+        for file in pictures
+        if root in Path(file).parent.parent.parents
+    }:
+        what, why = (
+            f"Took no labels from the folders {listed(sorted(nested))}",
+            "The images are in folders within them",
+        )
+        notes.append(Decision(what=what, why=why, is_warning=True))
     if others:
         what = f"Passed over {listed(map(file_name, others))}"
         notes.append(Decision(what=what, why="They are not named as images", is_warning=True))

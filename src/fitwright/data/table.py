@@ -16,7 +16,7 @@ class Table:
     """`is_text` says that the source stores few types, so its text may stand for other things.
 
     `spelling` is what was set or shown. `usual_decimal` is the custom for this kind of source.
-    Paths in its cells start from `folder`.
+    Paths in its cells start from `folder`, and with none they are not opened.
     """
 
     frame: pl.DataFrame
@@ -24,7 +24,7 @@ class Table:
     decisions: tuple[Decision, ...] = ()
     is_text: bool = False
     usual_decimal: str | None = "."
-    folder: Path = Path()
+    folder: Path | None = Path()
 
     @property
     def full_spelling(self) -> Spelling:

@@ -57,6 +57,10 @@ class Encoding:
             ]
         )
 
+    def only(self, features: Array) -> "Encoding":
+        """Of the columns that these features come from."""
+        return Encoding([self.states[owner] for owner in np.unique(self.owners[features])])
+
     def to_state(self) -> list[State]:
         return [{k: v for k, v in state.items() if not k.startswith("_")} for state in self.states]
 

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from fitwright.data.frames import plain
 from fitwright.features.rows import Rows
 from fitwright.learners import single_round, votes
 from fitwright.learners.contract import Predictor, Range, Referee, Settings, Traits
 from fitwright.measures.arrays import Array
+from fitwright.measures.objectives import Softmax
 from fitwright.model.own_code import OwnCode, Unsaveable
 from fitwright.model.protocol import State
 
@@ -48,7 +50,7 @@ class OwnLearner:
             if not state["is_classifier"]:
                 return np.reshape(fitted.predict(x), (len(x), 1))
             shares = np.zeros((len(x), classes))
-            shares[:, seen] = fitted.predict_proba(x)
+            shares[:, seen] = _shares(fitted, x)
             return shares if classes > 2 else shares[:, 1:]
 
         return lambda x: votes.raw(
@@ -62,17 +64,23 @@ class OwnLearner:
     at_round = staticmethod(single_round.at_round)
 
 
+def parameters(code: OwnCode) -> dict[str, Any]:
+    """The constructor's parameters, with their defaults."""
+    kind = code.value if inspect.isclass(code.value) else type(code.value)
+    return {name: one.default for name, one in inspect.signature(kind).parameters.items()}
+
+
 def settings_of(code: OwnCode) -> Settings:
     """An instance's settings that a recipe can hold."""
-    if inspect.isclass(code.value) or not hasattr(code.value, "get_params"):
-        return {}
-    return {
-        name: value
-        for name, value in code.value.get_params(deep=False).items()
-        if value is None
-        or type(value) in (bool, int, str)
-        or (type(value) is float and np.isfinite(value))
-    }
+    return {name: value for name, value in _given(code).items() if _is_plain(value)}
+
+
+def unrecorded(code: OwnCode) -> list[str]:
+    """Its other settings, where they matter to a model that can be saved."""
+    usual, given = parameters(code), {} if why_unsaveable(code) else _given(code)
+    return [
+        n for n, value in given.items() if not _is_plain(value) and repr(value) != repr(usual[n])
+    ]
 
 
 def why_unsaveable(code: OwnCode) -> str | None:
@@ -82,6 +90,27 @@ def why_unsaveable(code: OwnCode) -> str | None:
             "pickle. Add them, so that what it learns is plain data"
         )
     return None if code.is_importable else f"{code.name} is not defined at a module's top level"
+
+
+def _given(code: OwnCode) -> dict[str, Any]:
+    own = {} if inspect.isclass(code.value) else vars(code.value)
+    return {name: plain(own[name]) for name in parameters(code) if name in own}
+
+
+def _is_plain(value: Any) -> bool:
+    return (
+        value is None
+        or type(value) in (bool, int, str)
+        or (type(value) is float and np.isfinite(value))
+    )
+
+
+def _shares(fitted: Any, x: Array) -> Array:
+    """From a learner's margins, if it has no probabilities. The blend calibrates them."""
+    if hasattr(fitted, "predict_proba"):
+        return fitted.predict_proba(x)
+    margins = np.reshape(fitted.decision_function(x), (len(x), -1))
+    return Softmax().output(np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins)
 
 
 def _fitted(code: OwnCode, rows: Rows, y: Array, settings: Settings) -> State:

@@ -30,7 +30,7 @@ class Association:
 def associations(columns: Sequence[Coded]) -> list[Association]:
     """Every pair, strongest first. Each is measured on the rows where both have a value."""
     ordered = [column for column in columns if column.is_ordered]
-    ranks = {column.name: column.ranks() for column in ordered}
+    ranks = {column.name: column.ranks for column in ordered}
     levels = {c.name: c.groups(MOST_LEVELS) for c in columns if not c.is_ordered}
     correlations = _correlations(np.array(list(ranks.values()))) if ordered else np.zeros((0, 0))
     place = {name: at for at, name in enumerate(ranks)}

@@ -1,6 +1,7 @@
 """Columns of any kind as plain arrays, for statistics."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -26,6 +27,7 @@ class Coded:
             return cls(column.name, np.where(np.isfinite(values), values, np.nan), True)
         return cls(column.name, _levels(cells), False)
 
+    @cached_property
     def ranks(self) -> Array:
         """From 0 to 1, with ties at their mean."""
         series = pl.Series(self.values, nan_to_null=True)
@@ -36,7 +38,7 @@ class Coded:
         values = self.values
         if self.is_ordered:
             distinct = np.unique(values[~np.isnan(values)])
-            places = distinct.searchsorted(values) if len(distinct) <= most else self.ranks() * most
+            places = distinct.searchsorted(values) if len(distinct) <= most else self.ranks * most
             values = np.where(np.isnan(values), np.nan, places)
         return np.nan_to_num(np.minimum(values, most - 1) + 1).astype(np.intp)
 

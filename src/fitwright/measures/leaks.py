@@ -86,7 +86,7 @@ def leaks(columns: Sequence[Coded], target: Coded, relations: Sequence[Relation]
 def _outputs(target: Coded) -> Array:
     """Ranks, so that a few extreme values do not decide, or one column a class. Centred."""
     if target.is_ordered:
-        y = target.ranks()[:, None]
+        y = target.ranks[:, None]
     else:
         groups = target.groups(MOST_CLASSES)
         y = (groups[:, None] == np.unique(groups)).astype(float)

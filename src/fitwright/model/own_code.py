@@ -36,7 +36,9 @@ class OwnCode:
             )
         module, _, name = path.partition(":")
         try:
-            return cls(path, reduce(getattr, name.split("."), import_module(module)))
+            return cls(
+                path, reduce(getattr, name.split("."), import_module(module.removesuffix(".py")))
+            )
         except Exception as error:
             raise fault(
                 f"Cannot import {path!r} ({type(error).__name__}: {error}). Install its module, "

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from fitwright.recipe.group import Group, Lower
 
@@ -47,8 +47,12 @@ class Objective(Group):
     )
 
 
+def _plain(label: Any) -> Any:
+    return label.item() if hasattr(label, "item") else label
+
+
 class Prediction(Group):
-    positive_class: Any = Field(
+    positive_class: Annotated[Any, BeforeValidator(_plain)] = Field(
         default=None, description="Which of two classes is sought. Default: the last in order."
     )
     threshold: Annotated[float | str | None, Field(union_mode="left_to_right")] = Field(
@@ -60,6 +64,10 @@ class Prediction(Group):
     )
     false_negative_cost: float | None = Field(
         default=None, gt=0, description="The cost of a missed positive. It sets the threshold."
+    )
+    negative: bool | None = Field(
+        default=None,
+        description="Whether a predicted value may be negative. Default: if a training value is.",
     )
     interval: float = Field(
         default=0.9,

@@ -112,6 +112,8 @@ class Spread(Group):
     predictions: list[float]
     scales: list[float]
     quantiles: list[float]
+    # The errors are first divided by the prediction to this power.
+    power: float = 0.0
 
 
 class Found(Group):

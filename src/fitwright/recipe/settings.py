@@ -4,6 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Mapping
+from functools import reduce
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool
@@ -150,12 +151,19 @@ class Recipe(Group):
 
     def checksum(self) -> int:
         """Of the settings that steer a search."""
-        free = {"validation": {"table", "test_share", "test_table"}, "prediction": {"interval"}}
+        answering = {"interval", "negative", "false_positive_cost", "false_negative_cost"}
+        answering |= set() if isinstance(self.prediction.threshold, str) else {"threshold"}
+        free = {"validation": {"table", "test_share", "test_table"}, "prediction": answering}
         values = self.model_dump(
             mode="json", include=_STEERING, exclude=free, exclude_defaults=True
         )
         steering = {name: value for name, value in values.items() if value != {}}
-        return zlib.crc32(json.dumps(steering, sort_keys=True).encode())
+        return zlib.crc32(
+            json.dumps([steering, bool(self.validation.table)], sort_keys=True).encode()
+        )
+
+    def at(self, path: str) -> Any:
+        return reduce(getattr, path.split("."), self)
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with some settings replaced, each named by its dotted path."""

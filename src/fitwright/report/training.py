@@ -8,6 +8,7 @@ from fitwright.report.section import Grid, Section, number
 from fitwright.search.leaderboard import Entry
 
 Scores = Mapping[str, float | None]
+_OTHER_SCORES = {"coverage": "closer to the level", "cost": "lower"}
 
 
 def scores_section(note: str, sources: Mapping[str, Scores], higher_is_better: bool) -> Section:
@@ -44,13 +45,16 @@ def leaderboard_section(entries: Sequence[Entry], metric: str, most: int | None 
         ]
         for entry in shown
     ]
+    header = ["candidate", *numeric, "status"]
+    if any(entry.ranged for entry in shown):
+        header.append("settings")
+        for row, entry in zip(rows, shown, strict=True):
+            row.append(" ".join(f"{name}={entry.settings[name]}" for name in entry.ranged))
     note = "Scores on validation rows. Those from the same number of folds are comparable."
     if len(shown) < len(entries):
         note = f"{len(shown)} of {len(entries)} candidates."
     marked = [place for place, entry in enumerate(shown) if entry.weight]
-    return Section(
-        "Leaderboard", note, Grid(["candidate", *numeric, "status"], rows, numeric, marked)
-    )
+    return Section("Leaderboard", note, Grid(header, rows, numeric, marked))
 
 
 def decisions_section(decisions: Sequence[Decision]) -> Section:
@@ -74,8 +78,8 @@ def columns_section(kinds: Mapping[str, str]) -> Section:
 
 
 def _direction(metric: str, is_own_higher: bool) -> str:
-    if metric == "coverage":
-        return "near its level"
+    if metric in _OTHER_SCORES:
+        return _OTHER_SCORES[metric]
     return (
         "higher"
         if (METRICS[metric].higher_is_better if metric in METRICS else is_own_higher)

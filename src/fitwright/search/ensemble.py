@@ -24,10 +24,10 @@ class Part:
     def pipeline(self, fold: int | None) -> State:
         return at_round(self.trial.fits[fold].pipeline, self.rounds[fold])
 
-    def as_recipe(self) -> Member:
+    def as_recipe(self, is_teacher: bool = False) -> Member:
         candidate, fit = self.trial.candidate, self.trial.fits[next(iter(self.rounds))]
         usual = {**candidate.module.DEFAULTS, "rounds": fit.settings["rounds"]}
-        is_whole = self.trial.folds.method == "table"
+        is_whole = self.trial.folds.method == "table" and not is_teacher
         return Member(
             name=candidate.name,
             weight=self.weight,

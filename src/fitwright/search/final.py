@@ -19,7 +19,9 @@ ENOUGH_FOLDS = 4
 
 def final_seconds(standing: Standing, judge: Judge, slots: int) -> float:
     """How long the final fits should take."""
-    return SAFETY * makespan((_seconds(t, standing.depth, judge) for t in standing.members), slots)
+    # By time, a model without its final fits would lack the latest rows.
+    safety = SAFETY * (1.4 if judge.problem.folds.method == "time" else 1)
+    return safety * makespan((_seconds(t, standing.depth, judge) for t in standing.members), slots)
 
 
 def makespan(seconds: Iterable[float], slots: int) -> float:

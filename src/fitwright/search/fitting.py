@@ -23,7 +23,8 @@ from fitwright.search.pipeline import at_round, fit_pipeline
 class Problem:
     """The encoded rows, in the order that `folds` expects. `zero` is as in `fit_pipeline`.
 
-    `selected` has, for each fold and for None, the features that its fits may see.
+    `selected` has, for each fold and for None, the features that its fits may see, and
+    `teachable` says which of the `unlabelled` rows they may learn from.
     """
 
     x: SharedArray
@@ -36,6 +37,7 @@ class Problem:
     weights: SharedArray | None = None
     slopes: Array | None = None
     unlabelled: SharedArray | None = None
+    teachable: dict[int | None, Array] | None = None
     selected: dict[int | None, Array] | None = None
 
     def prior(self) -> Array:

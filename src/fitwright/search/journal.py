@@ -39,6 +39,7 @@ class Journal:
     trials: list[Trial] = field(default_factory=list)
     standing: State | None = None
     teachers: State | None = None
+    decisions: dict[str, State] = field(default_factory=dict)
     describe: Callable[[], State] = dict
 
     @classmethod
@@ -69,7 +70,12 @@ class Journal:
     def copy(self, place: Callable[[], Path] | None = None) -> "Journal":
         header = {**self.header, "numbers": dict(self.header["numbers"])}
         return replace(
-            self, place=place, describe=dict, header=header, trials=[t.copy() for t in self.trials]
+            self,
+            place=place,
+            describe=dict,
+            decisions=dict(self.decisions),
+            header=header,
+            trials=[t.copy() for t in self.trials],
         )
 
     def begin(self, header: State, folds: Folds) -> None:
@@ -100,7 +106,10 @@ class Journal:
         if teachers:
             weights = {part.trial.name: part.weight for part in teachers}
             self.teachers = {"depth": len(teachers[0].rounds), "weights": weights}
-        self._write(STANDING, {"standing": self.standing, "teachers": self.teachers})
+        self._write(
+            STANDING,
+            {"standing": self.standing, "teachers": self.teachers, "decisions": self.decisions},
+        )
 
     def _write(self, name: str, record: State) -> None:
         if self.place is None:

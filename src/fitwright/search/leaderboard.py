@@ -25,6 +25,8 @@ class Entry:
     reason: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     steps: list[str] = field(default_factory=list)
+    # The settings that the user gave ranges for.
+    ranged: list[str] = field(default_factory=list)
 
 
 class Scoreboard:
@@ -65,4 +67,5 @@ class Scoreboard:
             reason=trial.failure,
             settings=(trial.settled if 0 in trial.fits else trial.candidate).full_settings(),
             steps=list(trial.candidate.steps),
+            ranged=list(trial.candidate.pinned),
         )

@@ -29,7 +29,7 @@ MOST_WORK = 3e10
 
 
 def lessons(problem: Problem, teachers: Sequence[Part]) -> dict[int | None, Lesson]:
-    if problem.unlabelled is None or not teachers:
+    if problem.unlabelled is None or problem.teachable is None or not teachers:
         return {}
     objective, folds, y = problem.objective, problem.folds, problem.y.open()
     blend, unlabelled = Ensemble(teachers, problem.prior(), 0.0), problem.unlabelled.open()
@@ -53,10 +53,15 @@ def lessons(problem: Problem, teachers: Sequence[Part]) -> dict[int | None, Less
         errors[fold] = np.array([_errors(objective, y[block], one[block]) for one in spread])
     total = np.sum(list(errors.values()), axis=0)
     outputs: dict[int | None, Array] = {
-        f: own[(total - errors[f]).argmin()] for f, own in guesses.items()
+        f: own[(total - errors[f] * (len(errors) > 1)).argmin()] for f, own in guesses.items()
     }
     outputs[None] = np.mean([own[total.argmin()] for own in guesses.values()], axis=0)
-    return {fold: _lesson(problem, one) for fold, one in outputs.items()}
+    found = {}
+    for key, own in outputs.items():
+        allowed = problem.teachable[None if key is None else key % folds.count]
+        if allowed.any():
+            found[key] = _lesson(problem, own[allowed], np.flatnonzero(allowed))
+    return found
 
 
 def _graph(problem: Problem, unlabelled: Array) -> Any:
@@ -90,7 +95,7 @@ def _labels(objective: Objective, outputs: Array) -> Array:
     return (outputs > 0.5 if objective.link == "logit" else outputs.argmax(axis=1)).astype(np.int32)
 
 
-def _lesson(problem: Problem, outputs: Array) -> Lesson:
+def _lesson(problem: Problem, outputs: Array, rows: Array) -> Lesson:
     objective, y, is_kept = problem.objective, outputs, np.ones(len(outputs), bool)
     if objective.is_classification:
         y, is_flags = _labels(objective, outputs), objective.link == "logit"
@@ -98,6 +103,6 @@ def _lesson(problem: Problem, outputs: Array) -> Lesson:
         classes = y[:, 0] * (objective.width == 1) if is_flags else y
         for own in (classes == one for one in np.unique(classes)):
             is_kept[own] = sureness[own] >= np.quantile(sureness[own], 1 - SURE_SHARE)
-    rows = np.flatnonzero(is_kept)
+    rows = rows[is_kept]
     weight = min(1.0, problem.folds.rows * (1 / LABELLED_SHARE - 1) / len(rows))
-    return Lesson(rows, y[rows].reshape(len(rows), *problem.y.shape[1:]), weight)
+    return Lesson(rows, y[is_kept].reshape(len(rows), *problem.y.shape[1:]), weight)

@@ -1,7 +1,5 @@
 """The order of a search's stages. Each is planned from the fit times measured before it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fitwright.errors import SettingError, TrainingError, suggestion
@@ -15,6 +13,7 @@ from fitwright.search.stages.features import try_features
 from fitwright.search.stages.grow import grow
 from fitwright.search.stages.screen import screen
 from fitwright.search.stages.tune import tune
+from fitwright.search.trial import Trial
 
 # The shares of the time that are kept for these stages, when they are asked for.
 SELF_TRAINING_SHARE = 0.5
@@ -24,7 +23,7 @@ STACKING_SHARE = 0.15
 def run(search: Search) -> Ensemble:
     _restore(search)
     clock, count = search.clock, search.folds.count
-    is_teaching = search.problem.unlabelled is not None and not search.teachers
+    is_teaching = self_training.is_due(search)
     is_stacking = search.judge.ensemble == "stacking"
     with clock.keeping(STACKING_SHARE * is_stacking):
         with clock.keeping(SELF_TRAINING_SHARE * is_teaching):
@@ -40,10 +39,7 @@ def run(search: Search) -> Ensemble:
 def take(search: Search, name: str) -> Ensemble:
     """One trial of an earlier search as the whole model."""
     _restore(search)
-    names = {trial.name.casefold(): trial for trial in search.trials}
-    if (trial := names.get(name.strip().casefold())) is None:
-        known = suggestion(name, [trial.name for trial in search.trials])
-        raise SettingError(f"The leaderboard has no entry {name!r}. {known}")
+    trial = _entry(search, name.strip())
     search.trials, search.ending = [trial], "trials"
     depth = max(search.folds_for(LEAST_ROWS), min(trial.depth, search.standing.depth))
     search.stage = "Fitting"
@@ -69,9 +65,24 @@ def finish(search: Search) -> Ensemble:
             + ". Raise search.max_size_mb or search.max_predict_ms, or leave out columns."
         )
     parts = final.finish(standing, search.judge, search.runner)
-    ensemble = Ensemble(parts, search.judge.prior, standing.intercept)
-    has_students = any(part.trial.candidate.is_student for part in parts)
-    return replace(ensemble, teachers=search.teachers) if has_students else ensemble
+    return Ensemble(
+        parts, search.judge.prior, standing.intercept, teachers=search.teachers_of(parts)
+    )
+
+
+def _entry(search: Search, name: str) -> Trial:
+    """By its name, or the best of a learner's."""
+    depth, scored = search.standing.depth, [trial for trial in search.trials if trial.depth]
+    scored.sort(key=lambda t: (-min(t.depth, depth), t.validated(min(t.depth, depth)).loss))
+    found = [
+        *(trial for trial in search.trials if trial.name == name),
+        *(trial for trial in scored if trial.candidate.learner == name),
+        *(trial for trial in search.trials if trial.name.casefold() == name.casefold()),
+    ]
+    if not found:
+        known = suggestion(name, [trial.name for trial in search.trials])
+        raise SettingError(f"The leaderboard has no entry {name!r}. {known}")
+    return found[0]
 
 
 def _explore(search: Search) -> None:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,8 @@ from fitwright.search.trial import Trial
 # Of a setting's whole range.
 STEP = 0.25
 ATTEMPTS = 20
-RANDOM_TRIALS = 4
+OPTUNA_ATTEMPTS = 3
+RANDOM_TRIALS = 5
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,10 @@ class Tuner:
     seed: int
 
     def propose(
-        self, standing: Standing, tried: Sequence[Trial], attempt: int = 0
+        self, standing: Standing, tried: Sequence[Trial], number: int, attempt: int = 0
     ) -> tuple[Trial, Candidate] | None:
         """A trial, and an untried child of it."""
-        random = np.random.default_rng([self.seed + attempt, len(tried) + 1])
+        random = np.random.default_rng([self.seed + attempt, number])
         for parent in self._parents(standing, tried, random):
             kin = [trial for trial in tried if trial.candidate.family == parent.candidate.family]
             spans = self.space.spans(parent.candidate)
@@ -42,7 +43,7 @@ class Tuner:
                 if trial.candidate.steps == parent.candidate.steps
             ]
             for changes in self._changes(parent, kin, standing.depth, random):
-                child = _child(parent, changes, len(tried) + 1)
+                child = _child(parent, changes, number)
                 if _point(child, spans) not in seen:
                     return parent, child
         return None
@@ -72,19 +73,24 @@ class Tuner:
 
     def _changes(
         self, parent: Trial, kin: Sequence[Trial], depth: int, random: np.random.Generator
-    ) -> Any:
+    ) -> Iterator[Settings]:
         spans = self.space.spans(parent.candidate)
         if self.method == "grid":
             grid = self.space.grid(parent.candidate)
             return (
                 dict(zip(grid, point, strict=True)) for point in itertools.product(*grid.values())
             )
-        draw: Callable[[], Settings] = {
-            "nearby": lambda: _nearby(parent.settled.full_settings(), spans, random),
-            "random": lambda: {name: _drawn(span, random.random()) for name, span in spans.items()},
-            "optuna": lambda: _by_optuna(kin, depth, spans, int(random.integers(2**31))),
-        }[self.method]
-        return (draw() for _ in range(ATTEMPTS))
+        if self.method == "nearby":
+            return (_nearby(parent.settled.full_settings(), spans, random) for _ in range(ATTEMPTS))
+        # Optuna may only repeat itself once it has tried all of a good region.
+        seeds = random.integers(2**31, size=OPTUNA_ATTEMPTS * (self.method == "optuna")).tolist()
+        return itertools.chain(
+            (_by_optuna(kin, depth, spans, seed) for seed in seeds),
+            (
+                {name: _drawn(span, random.random()) for name, span in spans.items()}
+                for _ in range(ATTEMPTS)
+            ),
+        )
 
 
 def _point(candidate: Candidate, spans: dict[str, Any]) -> list[Any]:
@@ -138,13 +144,12 @@ def _by_optuna(kin: Sequence[Trial], depth: int, spans: dict[str, Any], seed: in
         study = optuna.create_study(sampler=sampler)
     finally:
         optuna.logging.set_verbosity(verbosity)
+    losses = {trial: trial.validated(depth).loss for trial in kin if trial.depth >= depth}
     for trial in kin:
-        if trial.depth >= depth:
-            own = trial.candidate.full_settings()
-            point = {
-                n: own[n] if s.values else spaces.share_of(s, own[n]) for n, s in spans.items()
-            }
-            loss = trial.validated(depth).loss
-            study.add_trial(optuna.create_trial(params=point, distributions=shapes, value=loss))
+        own = trial.candidate.full_settings()
+        point = {n: own[n] if s.values else spaces.share_of(s, own[n]) for n, s in spans.items()}
+        # One that failed or is still to run counts as poor, so that a wave spreads out.
+        loss = losses.get(trial, max(losses.values()))
+        study.add_trial(optuna.create_trial(params=point, distributions=shapes, value=loss))
     asked = study.ask(shapes).params
     return {n: asked[n] if s.values else spaces.value_at(s, asked[n]) for n, s in spans.items()}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
 from fitwright.compute.clock import Clock
@@ -80,6 +80,16 @@ class Search:
         self.trials.append(Trial(candidate, self.folds, allowance if self.is_timed else math.inf))
         return self.trials[-1]
 
+    def next_number(self) -> int:
+        """For a new trial's name. A continued run may have lost trials that had no fit."""
+        ends = (trial.name.rpartition(" ")[2] for trial in self.trials if trial.candidate.parent)
+        return 1 + max([len(self.trials), *(int(end) for end in ends if end.isdigit())])
+
+    def note(self, topic: str, decision: Decision) -> None:
+        """It takes the place of an earlier run's on that topic."""
+        self.journal.decisions[topic] = asdict(decision)
+        self.adopt(self.standing)
+
     def affordable_rows(self, candidate: Candidate) -> int:
         bytes_a_row = candidate.bytes_a_row(self.problem.levels, self.problem.objective.width)
         rows = max(1000, self.plan.fit_bytes // bytes_a_row)
@@ -116,6 +126,9 @@ class Search:
         scale = 1 if objective.is_classification else 2 * before / objective.width
         nats = (before - after) * rows / max(scale, 1e-30)
         return before - after > CLEAR_GAIN * before and nats > CLEAR_NATS
+
+    def teachers_of(self, parts: Sequence[Part]) -> list[Part]:
+        return self.teachers if any(part.trial.candidate.is_student for part in parts) else []
 
     def has_its_score(self) -> bool:
         if self.plan.is_good_enough and self.plan.is_good_enough(self.standing):

@@ -7,7 +7,9 @@ import numpy as np
 
 from fitwright.compute.executor import Executor, run_all
 from fitwright.features.quick_trees import MOST_ROWS, QuickTrees
+from fitwright.features.rows import Rows
 from fitwright.features.selection.ranking import Ranking, rank
+from fitwright.features.steps.registry import STEPS
 from fitwright.measures.arrays import Array
 from fitwright.measures.objectives import weighted
 from fitwright.recipe.features import Selection
@@ -63,14 +65,31 @@ def select(
 def _in_fold(
     problem: Problem, owners: Array, settings: Selection, fold: int | None, counts: list[int]
 ) -> tuple[Ranking, Array]:
-    rows = problem.training(fold, MOST_ROWS)
+    valid = problem.validation(fold or 0).x[:SCORED_ROWS]
+    rows, valid, owners = _with_texts_scored(problem.training(fold, MOST_ROWS), valid, owners)
     ranking, scores = rank(rows, owners, settings), dict[int, Array]()
     sizes = [min(count, len(ranking.order)) for count in counts]
     for size in dict.fromkeys(sizes):
-        own = np.flatnonzero(np.isin(owners, ranking.order[:size]) & (rows.levels >= 0))
-        x = problem.validation(fold or 0).x[:SCORED_ROWS, own]
-        scores[size] = QuickTrees.fit(rows.only(own)).raw(x)
+        own = np.flatnonzero(np.isin(owners, ranking.order[:size]))
+        scores[size] = QuickTrees.fit(rows.only(own)).raw(valid[:, own])
     return ranking, np.array([scores[size] for size in sizes], np.float32)
+
+
+def _with_texts_scored(rows: Rows, valid: Array, owners: Array) -> tuple[Rows, Array, Array]:
+    """Each text's terms give way to scores of its own."""
+    is_plain, step = rows.levels >= 0, STEPS["text_scores"]
+    if is_plain.all():
+        return rows, valid, owners
+    plain = rows.only(np.flatnonzero(is_plain))
+    x, others, whose = [plain.x], [valid[:, is_plain]], [owners[is_plain]]
+    for owner in np.unique(owners[~is_plain]):
+        terms = np.flatnonzero(~is_plain & (owners == owner))
+        state, scored = step.fit(rows.only(terms))
+        x.append(scored.x)
+        others.append(step.apply(state, valid[:, terms]))
+        whose.append(np.full(scored.x.shape[1], owner))
+    order = np.argsort(owners := np.concatenate(whose), kind="stable")
+    return plain.with_columns(np.hstack(x)).only(order), np.hstack(others)[:, order], owners[order]
 
 
 def _losses(problem: Problem, fold: int, scores: Array) -> Array:

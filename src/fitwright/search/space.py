@@ -7,13 +7,22 @@ from typing import Any
 import numpy as np
 
 from fitwright.errors import SettingError, suggestion
-from fitwright.learners.registry import is_own
+from fitwright.learners.own import parameters
 from fitwright.recipe.search import Span
 from fitwright.search.candidate import Candidate
 
 GRID_VALUES = 3
 # With no ranges from the user, a grid has this many of a learner's settings.
 GRID_SETTINGS = 2
+_USUAL_NAMES = {
+    "learning_rate": "rate",
+    "n_estimators": "rounds",
+    "iterations": "rounds",
+    "subsample": "row_share",
+    "colsample_bytree": "column_share",
+    "max_features": "column_share",
+    "k": "neighbours",
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,14 @@ class Space:
 
     def _theirs(self, candidate: Candidate) -> dict[str, Span]:
         spans = self.given.get(candidate.learner, {})
-        if is_own(candidate.learner):
+        usual = parameters(candidate.code) if candidate.code else candidate.module.DEFAULTS
+        for name in spans:
+            if name.partition("__")[0] not in usual:
+                raise SettingError(
+                    f"In search.ranges for {candidate.learner}, there is no setting {name!r}. "
+                    + suggestion(_USUAL_NAMES.get(name, name), usual)
+                )
+        if candidate.code:
             return dict(spans)
         return {name: _typed(candidate, name, span) for name, span in spans.items()}
 
@@ -89,9 +105,7 @@ def _nearest(span: Span, value: Any) -> Any:
 
 def _typed(candidate: Candidate, name: str, span: Span) -> Span:
     usual, place = candidate.module.DEFAULTS, f"search.ranges for {candidate.learner}"
-    if name not in usual:
-        raise SettingError(f"In {place}, there is no setting {name!r}. {suggestion(name, usual)}")
-    kind = type(usual[name])
+    kind, least = type(usual[name]), 2 if name == "leaves" else 1
     values: list[Any] = list(span.values or ends(span))
     for at, value in enumerate(values):
         try:
@@ -101,10 +115,10 @@ def _typed(candidate: Candidate, name: str, span: Span) -> Span:
             is_right = False
         if (
             not is_right
-            or (kind is int and not value)
+            or (kind is int and values[at] < least)
             or ("share" in name and not 0 < values[at] <= 1)
         ):
-            wanted = {bool: "true or false", int: "a whole number from 1"}.get(
+            wanted = {bool: "true or false", int: f"a whole number from {least}"}.get(
                 kind, "a number from 0"
             )
             wanted = "a share, over 0 and up to 1" if "share" in name else wanted

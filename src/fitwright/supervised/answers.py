@@ -24,11 +24,8 @@ def bounds(goal: Goal, spreads: Sequence[Spread], predicted: Array, level: float
 
 
 def in_units(goal: Goal, bounds_of: Callable[[int], Array]) -> Array:
-    """A target that was never negative gets no negative bound."""
     found = [
-        np.maximum(
-            bounds_of(at) * target.spread + target.centre, -np.inf if target.is_signed else 0
-        )
+        np.maximum(bounds_of(at) * target.spread + target.centre, goal.floors[at])
         for at, target in enumerate(goal.targets)
     ]
     return np.stack(found, axis=1)
@@ -63,6 +60,7 @@ def tabulate(
                 f"probability_{label}": pl.Series(one)
                 for label, one in zip(target.classes, predicted.T, strict=True)
             }
+        cells = {name: one.fill_nan(None) if goal.exposure else one for name, one in cells.items()}
         columns += [
             one.alias(name + f"_{target.name}" * goal.is_several) for name, one in cells.items()
         ]

@@ -1,6 +1,6 @@
 """A model's state, from a fitted ensemble: its threshold, intervals, scores and record."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -26,6 +26,10 @@ class Trained:
     test_rows: Array
     out_of_fold: pl.DataFrame | None
     decisions: list[Decision]
+
+    def noting(self, decision: Decision) -> "Trained":
+        state = {**self.state, "decisions": [*self.state["decisions"], asdict(decision)]}
+        return replace(self, state=state, decisions=[*self.decisions, decision])
 
 
 @dataclass(frozen=True)
@@ -53,9 +57,9 @@ def assemble(run: Prepared, fitted: Fitted, verdicts: list[selecting.Verdict]) -
     repeat = {
         "target": goal.names,
         "task": goal.targets[0].task,
-        "metric": run.scorer.setting,
-        # A model travels, so it keeps no path of this machine.
-        **dict.fromkeys(TABLE_SETTINGS),
+        "search.trials": fitted.trials or run.recipe.search.trials,
+        # A model travels, so it does not say where its tables are.
+        **dict.fromkeys((*TABLE_SETTINGS, "data.query")),
     }
     if run.recipe.prediction.positive_class is not None:
         repeat["prediction.positive_class"] = goal.targets[0].classes[1]
@@ -69,6 +73,7 @@ def assemble(run: Prepared, fitted: Fitted, verdicts: list[selecting.Verdict]) -
         "ensemble": ensemble,
         "rule": asdict(own.rule),
         "spreads": [spread.model_dump() for spread in own.spreads],
+        "metric": run.scorer.setting,
         "higher_is_better": run.scorer.main.higher_is_better,
         "recipe": recipe.model_dump_json(exclude_defaults=True),
         "leaderboard": [asdict(entry) for entry in fitted.entries],
@@ -90,9 +95,13 @@ def _measured(run: Prepared, positions: Array, raw: Array) -> _Calibration:
         actual, predicted = (
             answers.standard(goal, one) for one in (known.truth, outcome.predicted)
         )
-        spreads = [intervals.fit_spread(*pair) for pair in zip(actual, predicted, strict=True)]
+        # The spread of counts grows with their mean, also past the means that training had.
+        power = getattr(goal.objective, "power", 0) / 2
+        spreads = [
+            intervals.fit_spread(*pair, power) for pair in zip(actual, predicted, strict=True)
+        ]
         bounds = answers.in_units(
-            goal, lambda at: intervals.honest_bounds(actual[at], predicted[at], level)
+            goal, lambda at: intervals.honest_bounds(actual[at], predicted[at], power, level)
         )
         scores["coverage"] = answers.coverage(outcome, bounds)
         what = f"Set {level:.0%} intervals from the out-of-fold errors"
@@ -136,7 +145,7 @@ def _found(run: Prepared, ensemble: Ensemble, own: _Calibration, checksum: int) 
         members=[part.as_recipe() for part in ensemble.parts],
         intercept=ensemble.intercept,
         rows=run.problem.folds.rows if run.is_sampled else None,
-        teachers=[part.as_recipe() for part in ensemble.teachers],
+        teachers=[part.as_recipe(is_teacher=True) for part in ensemble.teachers],
         stacker=None if ensemble.stacker is None else ensemble.stacker.as_recipe(),
         threshold=own.rule.threshold if run.ruling.tuned_for else None,
         spreads=own.spreads,

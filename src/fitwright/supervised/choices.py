@@ -7,7 +7,7 @@ from typing import get_args
 
 from fitwright.errors import SettingError, listed, suggestion
 from fitwright.learners.contract import Need
-from fitwright.learners.own import settings_of, why_unsaveable
+from fitwright.learners.own import settings_of, unrecorded, why_unsaveable
 from fitwright.learners.registry import LEARNERS, is_own
 from fitwright.model.decisions import Decision
 from fitwright.model.own_code import OwnCode
@@ -65,8 +65,13 @@ def choose(problem: Problem, recipe: Recipe, own: Mapping[str, OwnCode]) -> Choi
     if search.learners:
         names = list(dict.fromkeys(map(learner_name, search.learners)))
         candidates += [*portfolio.on_request(problem), *(_own(own[n]) for n in names if is_own(n))]
-        candidates = _in_turns([one for one in candidates if one.learner in names])
+        candidates = _in_turns([one for name in names for one in candidates if one.learner == name])
         notes += [_unsaveable(why) for n in names if is_own(n) and (why := why_unsaveable(own[n]))]
+    notes += [
+        _unrecorded(one.code, lost)
+        for one in candidates
+        if one.code and (lost := unrecorded(one.code))
+    ]
     unmet = {one.learner: why for one in candidates if (why := why_unsuited(one, problem))}
     for learner, why in unmet.items():
         if search.learners:
@@ -78,6 +83,7 @@ def choose(problem: Problem, recipe: Recipe, own: Mapping[str, OwnCode]) -> Choi
         if one.learner not in unmet and (one.start == "prior" or problem.slopes is None)
     ]
     space, learners = _space(recipe, candidates), {one.learner for one in candidates}
+    candidates = _with_room_to_explore(candidates, space, recipe)
     starter = next((one for one in candidates if one.name == portfolio.STARTER.name), None)
     probe = _tailored(portfolio.PROBE, recipe) if portfolio.PROBE.learner in learners else None
     return Choices(
@@ -98,6 +104,21 @@ def choose(problem: Problem, recipe: Recipe, own: Mapping[str, OwnCode]) -> Choi
     )
 
 
+def _with_room_to_explore(
+    candidates: list[Candidate], space: Space, recipe: Recipe
+) -> list[Candidate]:
+    """Without candidates that the ranges make equal, or that would use up a count of trials."""
+    search, kept = recipe.search, dict[object, Candidate]()
+    is_tuning = search.tuning in ("optuna", "random", "grid")
+    for one in map(space.within, candidates):
+        whole = (one.learner, one.steps, one.start, one.log_target, repr(one.full_settings()))
+        kept.setdefault(one.learner if is_tuning and one.pinned else whole, one)
+    wanted = len(_features(recipe)) + ((search.trials or 0) // 2 if is_tuning else 0)
+    if search.trials is None or not wanted:
+        return list(kept.values())
+    return list(kept.values())[: max(1, len(search.learners or ()), search.trials - wanted)]
+
+
 def _own(code: OwnCode) -> Candidate:
     if not (
         hasattr(code.value, "fit")
@@ -114,6 +135,12 @@ def _own(code: OwnCode) -> Candidate:
 
 def _unsaveable(why: str) -> Decision:
     what = "A model with this learner in it cannot be saved"
+    return Decision(what=what, why=why, setting="search.learners", is_warning=True)
+
+
+def _unrecorded(code: OwnCode, names: list[str]) -> Decision:
+    what = f"A recipe or a loaded model would fit {code.name} with the default {listed(names)}"
+    why = "Only numbers, text and booleans are recorded. Set the others in a subclass"
     return Decision(what=what, why=why, setting="search.learners", is_warning=True)
 
 
@@ -163,8 +190,6 @@ def _space(recipe: Recipe, candidates: Sequence[Candidate]) -> Space:
             f"search.ranges names {name!r}, and the run has only {listed(learners, 15)}. "
             "Add it to search.learners."
         )
-    for candidate in candidates:
-        space.within(candidate)
     return space
 
 

@@ -43,7 +43,9 @@ def decide_columns(table: Table, targets: list[str], recipe: Recipe) -> list[Col
             note = Decision(column=column.name, what="Left out", why=why, setting=setting)
             columns.append(
                 Column(
-                    column.values, "identifier" if "group" in setting else None, decisions=(note,)
+                    column.values,
+                    "identifier" if setting == "validation.group" else None,
+                    decisions=(note,),
                 )
             )
         elif column.name != targets[0]:
@@ -85,7 +87,7 @@ def _as_images(column: Column, table: Table, given: Kind | None) -> Column:
     cells = table.frame.get_column(column.name)
     if column.is_dropped or (given != "image" and (given or not holds_images(cells))):
         return column
-    if given or has_files(cells, table.folder):
+    if given or table.folder is None or has_files(cells, table.folder):
         return Column(cells, "image", folder=table.folder)
     why = f"No such files are in {table.folder.absolute().name or '.'!r} or the working folder"
     return column.noting("Did not open the images that it names", why, warn=True)

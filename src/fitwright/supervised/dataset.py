@@ -23,6 +23,7 @@ from fitwright.search.folds import Folds
 from fitwright.supervised.columns import decide_columns
 from fitwright.supervised.goal import Goal, Known
 from fitwright.supervised.goal_settings import decide_goal
+from fitwright.supervised.ordering import teachable
 from fitwright.supervised.screening import relations_and_leaks
 from fitwright.supervised.split import Split, split
 
@@ -116,8 +117,9 @@ class Dataset:
                 problem, weights=SharedArray.of(folder / "weights", "float32", weights)
             )
         if len(rows := self.unlabelled):
+            unlabelled = self._encoded(encoding, rows, folder / "unlabelled", len(rows))
             problem = replace(
-                problem, unlabelled=self._encoded(encoding, rows, folder / "unlabelled", len(rows))
+                problem, unlabelled=unlabelled, teachable=self._teachable(folds, known)
             )
         return problem, known
 
@@ -129,6 +131,16 @@ class Dataset:
         leaks = [note for one in targets for note in relations_and_leaks(plain, *one, self.rows)[1]]
         pairs = zip(self.used, encoding.states, strict=True)
         return [*leaks, *(note for pair in pairs for note in column_notes(*pair))]
+
+    def _teachable(self, folds: Folds, known: Known) -> dict[int | None, Array]:
+        found: dict[int | None, Array] = {}
+        for fold in (*range(folds.count), None):
+            held = self.split.test_rows
+            if fold is not None:
+                held = np.append(held, known.rows[folds.validation(fold)])
+            learned, settings = folds.training(known.rows, fold), self.inputs.recipe.validation
+            found[fold] = teachable(self.inputs.table, settings, self.unlabelled, learned, held)
+        return found
 
     def _encoded(self, encoding: Encoding, rows: Array, path: Path, count: int) -> SharedArray:
         x = SharedArray(path, "float32", (count, len(encoding.features)))

@@ -106,7 +106,11 @@ class Goal:
     def spreads(self) -> Array:
         return np.array([target.spread for target in self.targets])
 
-    def standardised(self, known: Known) -> "Goal":
+    @cached_property
+    def floors(self) -> Array:
+        return np.array([-np.inf if target.is_signed else 0 for target in self.targets])
+
+    def standardised(self, known: Known, negative: bool | None = None) -> "Goal":
         """With targets of mean 0 and spread 1 on these rows, or of mean 1 for a log link."""
         if self.kind != "values":
             return self
@@ -116,7 +120,7 @@ class Goal:
             centre, spread = (values / size).mean() * size, (values / size).std() * size
             if self.objective.link == "log":
                 centre, spread = 0.0, np.average(values, weights=known.exposure)
-            is_signed = bool(values.min() < 0)
+            is_signed = bool(values.min() < 0) if negative is None else negative
             targets.append(
                 replace(
                     target, centre=float(centre), spread=float(spread or 1), is_signed=is_signed
@@ -137,7 +141,9 @@ class Goal:
         found = self.objective.output(raw.astype(np.float64, copy=False))
         if self.kind != "values":
             return np.concatenate([1 - found, found], axis=1) if raw.shape[1] == 1 else found
-        found = objectives.weighted(found * self.spreads + self.centres, exposure)
+        found = objectives.weighted(
+            np.maximum(found * self.spreads + self.centres, self.floors), exposure
+        )
         return found if self.is_several else found[:, 0]
 
     def known(self, table: Table, values: Sequence[Array] | None = None) -> Known:
@@ -168,8 +174,10 @@ class Goal:
         assert self.exposure is not None
         amounts = checked_amounts(self.exposure, self.exposure.read(cells, spelling))
         if gaps := int(np.isnan(amounts).sum()):
-            problem = f"is the exposure, and has no number in {counted(gaps, 'row')}."
-            raise ColumnError(self.exposure.name, f"{problem} Give 1 to predict the rate.")
+            warn(
+                f"Column {self.exposure.name!r} is the exposure, and has no number in "
+                f"{counted(gaps, 'row')}, which get no prediction. Give 1 to predict the rate."
+            )
         return amounts
 
     def _weights_in(self, table: Table) -> Target | None:

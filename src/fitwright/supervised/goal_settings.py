@@ -34,14 +34,14 @@ def decide_goal(table: Table, recipe: Recipe) -> tuple[Goal, list[Array], list[D
 
     found = [decided(name, _task(recipe)) for name in names]
     if len(names) > 1 and any(len(target.classes) != 2 for target, _, _ in found):
-        for target, _, _ in found:
-            if (_task(recipe) == "classification" and len(target.classes) != 2) or any(
-                isinstance(c, str) for c in target.classes
-            ):
-                raise SettingError(
-                    "Several targets must all hold two classes, or all hold numbers, and "
-                    f"{listed(names)} "
-                    "do not. Train one model for each."
+        is_mixed = any(len(target.classes) == 2 for target, _, _ in found)
+        for target, _, _ in sorted(found, key=lambda one: len(one[0].classes) == 2):
+            is_odd = len(target.classes) > 2 and (is_mixed or _task(recipe) is not None)
+            if is_odd or any(isinstance(label, str) for label in target.classes):
+                raise ColumnError(
+                    target.name,
+                    f"has the classes {listed(target.classes)}, and several targets must all hold "
+                    "two classes, or all hold numbers. Correct it, or set task to regression.",
                 )
         found = [decided(name, "regression") for name in names]
         what, why = "Chose regression", "The targets are numbers, and not all of two values"

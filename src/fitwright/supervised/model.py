@@ -36,7 +36,7 @@ from fitwright.supervised.rule import Rule
 from fitwright.supervised.scoring import Scorer, Scores
 
 BLOCK_CELLS = 8_000_000
-_HERE = Path()
+_HERE: Path | None = Path()
 
 
 class SupervisedModel:
@@ -73,10 +73,10 @@ class SupervisedModel:
 
     @property
     def scorer(self) -> Scorer:
-        setting, metric = str(self.recipe.metric), METRICS.get(str(self.recipe.metric))
+        setting, metric = self._state["metric"], METRICS.get(self._state["metric"])
         if setting in self.own:
             metric = own_metric(self.own[setting], self.goal, self._state["higher_is_better"])
-        return Scorer(self.goal, setting, metric)
+        return Scorer(self.goal, setting, metric, self.recipe.prediction.costs)
 
     @property
     def metric(self) -> str:
@@ -150,13 +150,11 @@ class SupervisedModel:
         return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
     def chosen(self, predicted: Array) -> Array:
-        return (
-            predicted
-            if self.goal.kind == "values"
-            else self.rule.chosen(predicted, self.goal.is_several)
-        )
+        return self.rule.chosen(predicted, self.goal.kind)
 
     def bounds(self, predicted: Array, level: float | None = None) -> Array | None:
+        if level is not None and self.goal.kind != "values":
+            raise SettingError("A classification model has no intervals.")
         if not self._spreads:
             return None
         level = self.recipe.prediction.interval if level is None else level

@@ -12,17 +12,19 @@ from fitwright.errors import ColumnError, SettingError, counted
 from fitwright.measures.arrays import Array
 from fitwright.measures.coding import Coded
 from fitwright.model.decisions import Decision
+from fitwright.recipe.validation import Validation
+from fitwright.supervised.goal import column_of
 
 _DAY = 86_400
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": _DAY, "weeks": 7 * _DAY}
 
 
 def group_numbers(cells: pl.Series, rows: Array) -> Array:
-    """For each of `rows`, the place in `rows` of its group's first. A gap is a group of its own."""
+    """For each of `rows`, the place in `rows` of its group's first. All gaps are one group."""
     if not holds_single_values(cells):
         raise ColumnError(cells.name, f"holds {cells.dtype}, which cannot name groups.")
     levels = Coded.of(Column(simple_values(cells), "category"), rows).values
-    _, first, group = np.unique(levels, return_index=True, return_inverse=True, equal_nan=False)
+    _, first, group = np.unique(levels, return_index=True, return_inverse=True)
     return first[group]
 
 
@@ -62,3 +64,18 @@ def _length(gap: float | str | None, is_date: bool, column: str) -> float:
     wanted = "a length with its unit: 30s, 15min, 12h, 7d or 2w" if is_date else "a number from 0"
     kind = "dates" if is_date else "numbers"
     raise SettingError(f"{column!r} holds {kind}, so validation.gap is {wanted}, and not {gap!r}.")
+
+
+def teachable(
+    table: Table, settings: Validation, unlabelled: Array, learned: Array, held: Array
+) -> Array:
+    """Which `unlabelled` rows may join the `learned` ones, for a fit to predict the `held`."""
+    if settings.time:
+        times = moments(
+            column_of(table, settings.time), table, None, np.append(unlabelled, learned)
+        )[0]
+        return (times[: len(unlabelled)] <= times[len(unlabelled) :].max()) | (not len(held))
+    if settings.group:
+        groups = group_numbers(column_of(table, settings.group), np.append(unlabelled, held))
+        return ~np.isin(groups[: len(unlabelled)], groups[len(unlabelled) :])
+    return np.ones(len(unlabelled), bool)

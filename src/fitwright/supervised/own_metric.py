@@ -21,6 +21,8 @@ def own_name(path: str) -> str:
 
 
 def own_metric(code: OwnCode, goal: Goal, higher_is_better: bool = True) -> Metric:
+    if hasattr(code.value, "_score_func"):
+        raise SettingError("The metric is a scikit-learn scorer. Give the function that it wraps.")
     try:
         names = list(inspect.signature(code.value).parameters)
     except (TypeError, ValueError):
@@ -30,17 +32,30 @@ def own_metric(code: OwnCode, goal: Goal, higher_is_better: bool = True) -> Metr
         wants_shares = any(word in "".join(names[1:2]).lower() for word in ("prob", "score"))
         reads = "probabilities" if wants_shares else "labels"
 
+    options: dict[str, Any] = {}
+    is_binary = goal.has_threshold and not goal.is_several
+    if (
+        is_binary
+        and "pos_label" in names
+        and "pos_label" not in getattr(code.value, "keywords", ())
+    ):
+        options["pos_label"] = goal.targets[0].classes[1] if reads == "labels" else 1
+
     def compute(rows: Outcome) -> float:
-        predicted = labels_of(goal, rows.chosen) if reads == "labels" else rows.predicted
-        if reads == "probabilities" and goal.has_threshold and not goal.is_several:
-            predicted = predicted[:, 1]
+        actual, predicted = labels_of(goal, rows.truth), rows.predicted
+        if reads == "labels":
+            predicted = labels_of(goal, rows.chosen)
+        elif goal.has_threshold:  # 1 is the class that the probabilities are of
+            actual, predicted = rows.truth, predicted[:, 1] if is_binary else predicted
         is_weighted = rows.weights is not None and "sample_weight" in names
-        weights: dict[str, Any] = {"sample_weight": rows.weights} if is_weighted else {}
+        weights = {"sample_weight": rows.weights} if is_weighted else {}
         try:
-            return float(code.value(labels_of(goal, rows.truth), predicted, **weights))
+            return float(code.value(actual, predicted, **options, **weights))
         except Exception as error:
+            hint = " For probabilities, name its second parameter y_prob." * (reads == "labels")
             raise SettingError(
-                f"The metric {code.name} failed with {type(error).__name__}: {error}"
+                f"The metric {code.name} failed with {type(error).__name__}: {error}. It was "
+                f"given the predicted {reads}.{hint}"
             ) from error
 
     return Metric((goal.kind,), reads, higher_is_better, compute)

@@ -71,8 +71,8 @@ def prepared(inputs: Inputs, clock: Clock, rows: int | None = None) -> Iterator[
         dataset = replace(dataset, split=dataset.split.sampled(rows))
         encoding = dataset.fit_encoding()
     known = dataset.split.known
-    goal = dataset.goal.standardised(known)
-    scorer, chosen = Scorer.choose(goal, recipe.metric, inputs.own, known)
+    goal = dataset.goal.standardised(known, recipe.prediction.negative)
+    scorer, chosen = Scorer.choose(goal, recipe, inputs.own, known)
     ruling, (directions, held) = (
         Ruling.of(scorer, recipe, known),
         slopes(encoding, inputs.table.frame.columns, recipe),
@@ -85,6 +85,13 @@ def prepared(inputs: Inputs, clock: Clock, rows: int | None = None) -> Iterator[
         *chosen,
         *sampling,
     ]
+    if recipe.prediction.negative is None and goal.objective.link == "identity":
+        what, why = "Predicts nothing below zero", "No training value is negative"
+        unsigned = [target.name for target in goal.targets if not target.is_signed]
+        decisions += [
+            Decision(column=name, what=what, why=why, setting="prediction.negative")
+            for name in unsigned
+        ]
     test_rows = len(dataset.split.test_rows)
     if inputs.test is not None:
         test_rows = len(other_rows(inputs.test, goal, encoding, "test").rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitwright.measures.arrays import Array
+from fitwright.measures.metrics import TargetKind
 
 # Of the thresholds that are tried, so many neighbours share their score, which evens out luck.
 SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
@@ -18,9 +19,13 @@ class Rule:
     threshold: float | None = None
     favour: list[float] | None = None
 
-    def chosen(self, predicted: Array, is_several: bool) -> Array:
+    def chosen(self, predicted: Array, kind: TargetKind) -> Array:
+        if kind == "values":
+            return predicted
         if self.threshold is not None:
-            return ((predicted if is_several else predicted[:, 1]) >= self.threshold).astype(int)
+            return ((predicted if kind == "labels" else predicted[:, 1]) >= self.threshold).astype(
+                int
+            )
         return (predicted if self.favour is None else predicted * self.favour).argmax(axis=1)
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from fitwright.learners.registry import is_own
 from fitwright.measures.arrays import Array
 from fitwright.measures.metrics import METRICS, Metric, Outcome, find_metric
 from fitwright.model.decisions import Decision
 from fitwright.model.own_code import OwnCode
+from fitwright.recipe.settings import Recipe
 from fitwright.supervised.goal import Goal, Known
 from fitwright.supervised.own_metric import own_metric, own_name, with_direction
-from fitwright.supervised.rule import Rule
 
 Scores = dict[str, float | None]
 
@@ -22,24 +24,26 @@ class Scorer:
     goal: Goal
     setting: str
     metric: Metric | None
+    costs: tuple[float, float] | None = None
 
     @classmethod
     def choose(
-        cls, goal: Goal, setting: str | None, own: Mapping[str, OwnCode], known: Known
+        cls, goal: Goal, recipe: Recipe, own: Mapping[str, OwnCode], known: Known
     ) -> tuple["Scorer", list[Decision]]:
+        setting, costs = recipe.metric, recipe.prediction.costs
         if setting is None:
             name, why = _usual_metric(goal), "It is the usual one for this kind of target"
-            return cls(goal, name, METRICS[name]), [
+            return cls(goal, name, METRICS[name], costs), [
                 Decision(what=f"Scored by {name}", why=why, setting="metric")
             ]
         if not is_own(setting):
-            return cls(goal, setting, find_metric(setting, goal.kind)), []
+            return cls(goal, setting, find_metric(setting, goal.kind), costs), []
         metric = with_direction(own_metric(own[setting], goal), own[setting], goal, known)
         what = f"Scored the predicted {metric.reads} by {own_name(setting)}"
         why = (
             f"Right answers show that {'higher' if metric.higher_is_better else 'lower'} is better"
         )
-        return cls(goal, setting, metric), [Decision(what=what, why=why, setting="metric")]
+        return cls(goal, setting, metric, costs), [Decision(what=what, why=why, setting="metric")]
 
     @property
     def name(self) -> str:
@@ -49,13 +53,6 @@ class Scorer:
     def main(self) -> Metric:
         assert self.metric is not None
         return self.metric
-
-    def chosen(self, predicted: Array, rule: Rule) -> Array:
-        return (
-            predicted
-            if self.goal.kind == "values"
-            else rule.chosen(predicted, self.goal.is_several)
-        )
 
     def outcome(self, known: Known, predicted: Array, chosen: Array) -> Outcome:
         return Outcome(
@@ -72,7 +69,12 @@ class Scorer:
                 and metric.loss in (None, self.goal.loss)
             ):
                 scores[name] = metric.score(outcome)
-        return scores
+        return scores if self.costs is None else {**scores, "cost": self.cost(outcome)}
+
+    def cost(self, outcome: Outcome) -> float:
+        """Of a row, on average."""
+        _, alarms, misses = (part[outcome.scored()].sum() for part in outcome.errors())
+        return float(np.dot(self.costs or (1, 1), (alarms, misses)))
 
 
 def _usual_metric(goal: Goal) -> str:

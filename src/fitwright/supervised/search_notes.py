@@ -26,12 +26,14 @@ def search_notes(
     if taken is not None:
         what, why = f"Took {search.trials[0].name!r} out of the leaderboard", "It was asked for"
         return [*notes, Decision(what=what, why=why), *_samples(parts)]
+    notes += [Decision(**one) for one in search.journal.decisions.values()]
     if earlier_fits:
         what, why = f"Went on from {counted(earlier_fits, 'earlier fit')}", "A run was continued"
         notes.append(Decision(what=what, why=why))
     return [
         *notes,
         *_failures(search),
+        *_untried(search, run.recipe.search.learners is not None),
         *_tuning(search),
         _ending(search),
         _blend(search, parts),
@@ -86,6 +88,19 @@ def _failures(search: Search) -> list[Decision]:
     ]
 
 
+def _untried(search: Search, is_asked: bool) -> list[Decision]:
+    tried = {trial.candidate.learner for trial in search.trials if trial.fits or trial.failure}
+    left = list(
+        dict.fromkeys(one.learner for one in search.plan.portfolio if one.learner not in tried)
+    )
+    if not (left and is_asked) or search.ending == "score":
+        return []
+    why, setting = _ENDINGS["trials" if search.ending == "trials" else "time"]
+    return [
+        Decision(what=f"Did not try {listed(left, 15)}", why=why, setting=setting, is_warning=True)
+    ]
+
+
 def _ending(search: Search) -> Decision:
     tried = sum(bool(trial.fits or trial.failure) for trial in search.trials)
     what = f"Stopped after {counted(tried, 'candidate')}"
@@ -110,13 +125,10 @@ def _tuning(search: Search) -> list[Decision]:
         if method == "nearby"
         else "The settings say so"
     )
-    return [
-        Decision(
-            what=what + f", within the ranges of {pinned}" * bool(pinned),
-            why=why,
-            setting="search.tuning",
-        )
-    ]
+    what += f", within the ranges of {pinned}" * bool(pinned)
+    if is_short := method in ("optuna", "random") and not count and search.ending != "score":
+        why = _ENDINGS[search.ending][0]
+    return [Decision(what=what, why=why, setting="search.tuning", is_warning=is_short)]
 
 
 def _blend(search: Search, parts: Sequence[Part]) -> Decision:
@@ -151,7 +163,13 @@ def _samples(parts: Sequence[Part]) -> list[Decision]:
         if seen < folds.rows:
             what = f"Fitted {trial.candidate.name!r} to {seen:,} of {folds.rows:,} rows"
             why = "More would not fit in the time or the memory, or would gain too little"
-            notes.append(Decision(what=what, why=why, rows=seen, setting="search.time_budget"))
+            if is_stale := folds.method == "time" and None not in part.rounds:
+                why = "There was no time to fit it again with the latest rows"
+            notes.append(
+                Decision(
+                    what=what, why=why, rows=seen, setting="search.time_budget", is_warning=is_stale
+                )
+            )
     if parts and all(part.trial.fits[fold].was_cut_short for part in parts for fold in part.rounds):
         what, why = "Kept fits that were stopped before their end", "The time ran out"
         notes.append(Decision(what=what, why=why, setting="search.time_budget", is_warning=True))

@@ -9,6 +9,7 @@ import numpy as np
 from fitwright.compute.clock import Clock
 from fitwright.data.frames import select_cells
 from fitwright.errors import SettingError
+from fitwright.features.encoding import Encoding
 from fitwright.learners.registry import is_own
 from fitwright.measures.arrays import Array
 from fitwright.model.decisions import Decision, warn_of
@@ -50,6 +51,8 @@ class Fitted:
     entries: list[Entry]
     decisions: list[Decision]
     validated: tuple[Array, Array] | None = None
+    # All that a continued search was allowed, for its recipe.
+    trials: int | None = None
 
 
 def new_search(
@@ -145,6 +148,10 @@ def _check(run: Prepared) -> None:
         "objective.monotonic": problem.slopes is not None,
         "a limit on size or prediction time": settings.max_size_mb or settings.max_predict_ms,
     }
+    if settings.ensemble == "bagging" and problem.folds.method == "time":
+        raise SettingError(
+            "A bag of time folds would never learn the latest rows. Choose another search.ensemble."
+        )
     for obstacle, is_there in obstacles.items():
         if is_there and settings.ensemble == "stacking":
             raise SettingError(
@@ -152,24 +159,30 @@ def _check(run: Prepared) -> None:
             )
 
 
-def _limits(run: Prepared) -> Limits | None:
-    settings, encoding, table = run.recipe.search, run.encoding, run.dataset.inputs.table
-    if not (settings.max_size_mb or settings.max_predict_ms):
-        return None
-    most = np.array(
+def most_allowed(run: Prepared) -> Array:
+    """Bytes and seconds."""
+    settings = run.recipe.search
+    return np.array(
         [1e6 * (settings.max_size_mb or math.inf), (settings.max_predict_ms or math.inf) / 1e3]
     )
-    frame = table.frame[timed_rows(run)]
 
-    def encode() -> Array:
+
+def _limits(run: Prepared) -> Limits | None:
+    if np.isinf(most := most_allowed(run)).all():
+        return None
+    table, needed = run.dataset.inputs.table, run.encoding
+    frame = table.frame[timed_rows(run)]
+    if run.problem.selected:
+        needed = needed.only(run.problem.selected[None])
+
+    def encode(encoding: Encoding) -> Array:
         return encoding.apply(
             select_cells(frame, encoding.names), table.full_spelling, True, folder=table.folder
         )
 
-    record = {"encoding": encoding.to_state(), "decisions": [asdict(one) for one in run.decisions]}
-    return Limits(
-        most, np.array([saved_bytes(record) + RECORD_BYTES, 1.5 * seconds_of(encode)]), encode()
-    )
+    record = {"encoding": needed.to_state(), "decisions": [asdict(one) for one in run.decisions]}
+    fixed = [saved_bytes(record) + RECORD_BYTES, 1.5 * seconds_of(lambda: encode(needed))]
+    return Limits(most, np.array(fixed), encode(run.encoding))
 
 
 def _fitted_to(run: Prepared, member: Member, decisions: list[Decision]) -> Member:

@@ -87,8 +87,8 @@ def notes(found: list[Verdict], needed: list[str]) -> list[Decision]:
 def without_unused(encoding: Encoding, ensemble: State) -> Encoding:
     """Renumbers the columns of the ensemble's pipelines to match."""
     used = [pipeline["columns"] for pipeline in pipelines(ensemble)]
-    owners = np.unique(encoding.owners[np.concatenate(used)]) if used else [0]
-    features = np.flatnonzero(np.isin(encoding.owners, owners))
+    some = np.concatenate(used or [[0]])
+    features = np.flatnonzero(np.isin(encoding.owners, encoding.owners[some]))
     for pipeline in pipelines(ensemble):
         pipeline["columns"] = features.searchsorted(pipeline["columns"])
-    return Encoding([encoding.states[owner] for owner in owners])
+    return encoding.only(features)

@@ -10,7 +10,7 @@ import polars as pl
 from fitwright.data.duplicates import is_repeat
 from fitwright.data.kinds import Column
 from fitwright.data.table import Table
-from fitwright.errors import DataError, counted
+from fitwright.errors import ColumnError, DataError, counted
 from fitwright.features.cleaning.rules import as_decisions, duplicates_change
 from fitwright.measures.arrays import Array
 from fitwright.measures.objectives import Objective
@@ -105,6 +105,14 @@ def split(
     else:
         whole, notes = _shuffled(table, columns, goal, known, recipe)
     learned, held_notes = _with_test_rows(whole, goal, settings.test_share)
+    truth = learned.known.truth
+    for name, own in zip(goal.names, truth.T if goal.is_several else [truth], strict=True):
+        if not len(own) or own.min() == own.max():
+            raise ColumnError(
+                name,
+                f"has no two distinct values in the {counted(len(own), 'row')} left to learn from, "
+                "without the test rows and those that have no weight, exposure or time.",
+            )
     return learned, decisions + notes + held_notes
 
 
@@ -116,6 +124,7 @@ def _shuffled(
     units = copies if settings.group_copies else None
     if settings.group:
         units = group_numbers(column_of(table, settings.group), known.rows)
+        strata, is_classes = _of_groups(strata, is_classes, units)
     notes = straddling.notes(columns, known.rows, copies, units, settings)
     firsts = np.arange(len(strata)) if units is None else np.unique(units)
     if settings.stratify:
@@ -123,6 +132,9 @@ def _shuffled(
     else:
         order = np.random.default_rng(recipe.seed).permutation(firsts)
     if units is not None:
+        # A group that is far larger than the test share would take the test rows' place.
+        is_large = np.bincount(units)[order] > 1.5 * (settings.test_share or 1) * len(units)
+        order = order[np.argsort(~is_large, kind="stable")]
         place = np.zeros(len(strata), int)
         place[order] = np.arange(len(order))
         order = np.argsort(place[units], kind="stable")
@@ -139,6 +151,16 @@ def _strata(goal: Goal, known: Known) -> tuple[Array, bool]:
     return np.where(by_rarity.any(axis=1), by_rarity.argmax(axis=1) + 1, 0), True
 
 
+def _of_groups(strata: Array, is_classes: bool, units: Array) -> tuple[Array, bool]:
+    """For each row, its group's mean, or the rarest class in its group."""
+    if not is_classes:
+        return (np.bincount(units, strata) / np.maximum(np.bincount(units), 1))[units], False
+    rarity = np.argsort(np.argsort(np.bincount(strata), kind="stable"))
+    rarest = np.full(len(units), rarity.max())
+    np.minimum.at(rarest, units, rarity[strata])
+    return rarest[units], True
+
+
 def _with_test_rows(whole: Split, goal: Goal, share: float) -> tuple[Split, list[Decision]]:
     count = len(whole.known.rows)
     kept = max(count - round(share * count), 2)
@@ -147,12 +169,16 @@ def _with_test_rows(whole: Split, goal: Goal, share: float) -> tuple[Split, list
         kept = max(kept, int(np.unique(whole.known.truth, return_index=True)[1].max()) + 1)
     if kept < count and whole.units is not None:
         kept = next(iter(whole.cuts([kept], least=2)), count)
-    if kept >= count:
+    is_off = whole.units is not None and not share / 2 <= 1 - kept / count <= 2 * share
+    if kept >= count and not (share and is_off):
         return whole, []
     what = f"Held out {counted(count - kept, 'row')} to test the finished model"
     how = {"random": "at random", "group": "in whole groups", "time": "the latest rows"}
     why, setting = f"The test share is {share:.0%}: {how[whole.method]}", "validation.test_share"
-    notes = [Decision(what=what, why=why, rows=count - kept, setting=setting)]
+    why += ". The groups or times are too few or too uneven to come nearer" * is_off
+    notes = [Decision(what=what, why=why, rows=count - kept, setting=setting, is_warning=is_off)]
+    if kept >= count:
+        return whole, notes
     if (end := whole.end_before(kept)) < 2:
         raise DataError(
             "No rows to learn from are left before the test rows. Shorten validation.gap."

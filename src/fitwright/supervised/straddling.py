@@ -9,6 +9,7 @@ from fitwright.data.kinds import Column, holds_single_values, is_named_like_an_e
 from fitwright.data.names import find_positions
 from fitwright.data.table import Table
 from fitwright.errors import counted
+from fitwright.features.cleaning.rules import gap_count
 from fitwright.measures.arrays import Array
 from fitwright.model.decisions import Decision
 from fitwright.recipe.validation import Validation
@@ -35,6 +36,15 @@ def notes(
         found.append(
             Decision(column=settings.group, what=what, why=why, setting="validation.group")
         )
+        cells = columns[find_positions([settings.group], [c.name for c in columns])[0]].values
+        if gaps := gap_count(cells.gather(rows)):
+            what, why = (
+                f"Took {counted(gaps, 'row')} with no group for one group",
+                "Apart, they might leak",
+            )
+            found.append(
+                Decision(column=cells.name, what=what, why=why, rows=gaps, is_warning=True)
+            )
     if copies is not None:
         units = own if units is None else units
         count, parted = int((copies != own).sum()), int((units[copies] != units).sum())

@@ -143,7 +143,8 @@ def decide_target(
         problem = (
             f"has only one {'class' if target.classes else 'value'}, {typed.drop_nulls()[0]!r}"
         )
-        raise ColumnError(name, f"{problem}, so there is nothing to learn. Add other rows.")
+        fix = "If a blank means no, fill the blanks, such as with 0" if lost else "Add other rows"
+        raise ColumnError(name, f"{problem}, so there is nothing to learn. {fix}.")
     return target, values, decisions + _rare_classes(target, values)
 
 
@@ -193,7 +194,13 @@ def _classes(cells: pl.Series, decisions: list[Decision]) -> list[Any]:
             decisions.append(
                 Decision(column=cells.name, what=what, why=why, rows=rows, is_warning=True)
             )
-    return sorted(labels[0] for labels in spellings.values())
+    classes = sorted(labels[0] for labels in spellings.values())
+    # Yes is the positive class, however it is spelt.
+    return (
+        sorted(classes, key=lambda label: BOOLEAN_WORDS[category_key(label)])
+        if are_booleans
+        else classes
+    )
 
 
 def _rare_classes(target: Target, values: Array) -> list[Decision]:

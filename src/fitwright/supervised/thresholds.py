@@ -32,7 +32,7 @@ class Ruling:
     rule: Rule
     why: str
     tuned_for: Metric | None = None
-    costs: tuple[float, float] | None = None
+    is_doubtful: bool = False
 
     @classmethod
     def of(cls, scorer: Scorer, recipe: Recipe, known: Known) -> "Ruling":
@@ -40,7 +40,16 @@ class Ruling:
         usual = Rule(0.5 if goal.has_threshold else None)
         if costs is not None:
             why = f"A false positive costs {costs[0]:g} and a false negative {costs[1]:g}"
-            return cls(scorer, Rule(costs[0] / sum(costs)), why, costs=costs)
+            # Errors are usually priced with the rare class as the positive one.
+            is_doubtful = recipe.prediction.positive_class is None and bool(
+                known.truth.mean() > 0.5
+            )
+            if is_doubtful:
+                why += (
+                    f", where {goal.targets[0].classes[1]!r}, the commoner class, is "
+                    "positive. If it is not, set prediction.positive_class"
+                )
+            return cls(scorer, Rule(costs[0] / sum(costs)), why, is_doubtful=is_doubtful)
         if isinstance(asked, float):
             return cls(scorer, Rule(asked), "The settings say so")
         if asked is None and goal.has_threshold and scorer.main.reads == "labels":
@@ -59,7 +68,7 @@ class Ruling:
     def fit(self, known: Known, predicted: Array, steps: int = STEPS) -> Rule:
         if (metric := self.tuned_for) is None:
             return self.rule
-        rows = slice(max(2000, MOST_CELLS // predicted.shape[1]))
+        rows = slice(max(2000, MOST_CELLS // len(self.scorer.goal.targets)))
         known, predicted = known.take(rows), predicted[rows]
 
         def merit(threshold: float) -> float:
@@ -79,7 +88,7 @@ class Ruling:
         groups = np.arange(len(predicted)) % (2 if is_quick else GROUPS)
         for own in (groups == group for group in np.unique(groups)):
             rule = self.fit(known.take(~own), predicted[~own], QUICK_STEPS if is_quick else STEPS)
-            outcome.chosen[own] = self.scorer.chosen(predicted[own], rule)
+            outcome.chosen[own] = rule.chosen(predicted[own], self.scorer.goal.kind)
         return outcome
 
     def notes(self, rule: Rule, validated: tuple[Known, Array] | None) -> list[Decision]:
@@ -89,19 +98,22 @@ class Ruling:
             what = "Answers with the class that is likeliest for its share of the rows"
             return [Decision(what=what, why=self.why, setting="objective.balance")]
         why = self.why
-        if self.costs and validated:
-            now, half = (self._cost(self._outcome(*validated, one)) for one in (rule, Rule(0.5)))
+        if self.scorer.costs and validated:
+            now, half = (
+                self.scorer.cost(self._outcome(*validated, one)) for one in (rule, Rule(0.5))
+            )
             why += f". In validation a row costs {now:.4g}, against {half:.4g} at 0.5"
         return [
-            Decision(what=f"Set the threshold to {rule.threshold:.4g}", why=why, setting=SETTING)
+            Decision(
+                what=f"Set the threshold to {rule.threshold:.4g}",
+                why=why,
+                setting=SETTING,
+                is_warning=self.is_doubtful,
+            )
         ]
 
     def _outcome(self, known: Known, predicted: Array, rule: Rule) -> Outcome:
-        return self.scorer.outcome(known, predicted, self.scorer.chosen(predicted, rule))
-
-    def _cost(self, outcome: Outcome) -> float:
-        _, alarms, misses = (part[outcome.scored()].sum() for part in outcome.errors())
-        return float(np.dot(self.costs or (1, 1), (alarms, misses)))
+        return self.scorer.outcome(known, predicted, rule.chosen(predicted, self.scorer.goal.kind))
 
 
 def _tunable(name: str, scorer: Scorer) -> Metric:

@@ -2,13 +2,13 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 
 from fitwright.compute.clock import Clock
 from fitwright.compute.threads import one_blas_thread
-from fitwright.errors import DataError, TrainingError
+from fitwright.errors import DataError, TrainingError, counted
 from fitwright.measures.arrays import Array
 from fitwright.model.decisions import Decision, warn_of
 from fitwright.model.file import saved_bytes
@@ -31,6 +31,7 @@ from fitwright.supervised.searching import (
     Progress,
     Watcher,
     fit_found,
+    most_allowed,
     new_search,
     timed_rows,
 )
@@ -62,6 +63,8 @@ def train(
             trained = assemble(run, fit_found(run, inputs.recipe.found, clock, watch), verdicts)
         else:
             trained = _searched(run, clock, watch, journal, take, verdicts, fingerprint)
+        if (inputs.recipe.found or take) and np.isfinite(most_allowed(run)).any():
+            trained = trained.noting(_measured(run, trained)[1])
     warn_of(trained.decisions)
     trained.state["seconds"] = round(clock.elapsed(), 2)
     return trained
@@ -88,12 +91,20 @@ def _searched(
         notes = search_notes(search, ensemble.parts, run, earlier, take)
         entries = board.entries(search.trials, standing, is_over=True)
         return assemble(
-            run, Fitted(ensemble, entries, notes, (folds.positions(standing.depth), raw)), verdicts
+            run,
+            Fitted(
+                ensemble,
+                entries,
+                notes,
+                (folds.positions(standing.depth), raw),
+                run.recipe.search.trials and search.plan.most_trials,
+            ),
+            verdicts,
         )
 
     trained = assembled(planner.run(search) if take is None else planner.take(search, take))
     journal.trials = search.trials
-    return _within_limits(run, search, trained, assembled) if search.judge.limits else trained
+    return _within_limits(search, run, trained, assembled) if search.judge.limits else trained
 
 
 def _with_selection(
@@ -112,30 +123,35 @@ def _with_selection(
 
 
 def _within_limits(
-    run: Prepared, search: Search, trained: Trained, assembled: Callable[[Ensemble], Trained]
+    search: Search, run: Prepared, trained: Trained, assembled: Callable[[Ensemble], Trained]
 ) -> Trained:
-    """Measure the finished model. If the estimates were too low, blend again with less room."""
-    limits, table = search.judge.limits, run.dataset.inputs.table
+    """If the finished model shows that the estimates were too low, blend again with less room."""
+    limits, most = search.judge.limits, most_allowed(run)
     assert limits is not None
-    most, rows = limits.most, replace(table, frame=table.frame[timed_rows(run)], decisions=())
     for _ in range(TIGHTENINGS):
-        model = SupervisedModel(trained.state)
-        seconds = seconds_of(lambda: model.outputs(rows, is_quiet=True))  # noqa: B023
-        found: Array = np.array([saved_bytes(trained.state) + LAST_BYTES, seconds])
-        why = (
-            f"It takes {found[0] / 1e6:.3g} MB, and {1e3 * seconds:.3g} ms for "
-            f"{len(rows.frame):,} at a time"
-        )
-        if (found <= most).all():
-            setting = "search.max_size_mb" if np.isfinite(most[0]) else "search.max_predict_ms"
-            note = Decision(what="Kept the model within its limits", why=why, setting=setting)
-            trained.state["decisions"].append(asdict(note))
-            return trained
+        found, note = _measured(run, trained)
+        if not note.is_warning:
+            return trained.noting(note)
         limits.most = limits.most * np.where(found > most, 0.7 * most / found, 1)
         search.blend(list(search.standing.weights), search.standing.depth)
         trained = assembled(planner.finish(search))
     raise TrainingError(
-        f"No blend kept within the limits. {why}. Raise them, or leave out columns."
+        f"No blend kept within the limits. {note.why}. Raise them, or leave out columns."
+    )
+
+
+def _measured(run: Prepared, trained: Trained) -> tuple[Array, Decision]:
+    """A model's bytes and seconds, and whether they are within the limits."""
+    table, most, model = run.dataset.inputs.table, most_allowed(run), SupervisedModel(trained.state)
+    rows = replace(table, frame=table.frame[timed_rows(run)], decisions=())
+    seconds = seconds_of(lambda: model.outputs(rows, is_quiet=True))
+    found = np.array([saved_bytes(trained.state) + LAST_BYTES, seconds])
+    is_over, batch = bool((found > most).any()), counted(len(rows.frame), "row")
+    return found, Decision(
+        what="The model is past its limits" if is_over else "Kept the model within its limits",
+        why=f"It takes {found[0] / 1e6:.3g} MB, and {1e3 * seconds:.3g} ms for {batch}",
+        setting="search.max_size_mb" if np.isfinite(most[0]) else "search.max_predict_ms",
+        is_warning=is_over,
     )
 
 
@@ -146,4 +162,5 @@ def _fingerprint(run: Prepared) -> int:
     x = problem.x.open()
     parts = [x[:: 1 + x.size // 5_000_000, is_exact], problem.y.open(), np.array(x.shape)]
     parts += [one.open() for one in (problem.weights,) if one]
+    parts += [one.open()[:, is_exact] for one in (problem.unlabelled,) if one]
     return zlib.crc32(b"".join(np.ascontiguousarray(part).tobytes() for part in parts))

@@ -33,7 +33,6 @@ class Ranking:
 
 def rank(rows: Rows, owners: Array, settings: Selection) -> Ranking:
     rows = rows.take(slice(min(MOST_ROWS, max(1000, MOST_CELLS // len(owners)))))
-    rows, owners = rows.only(np.flatnonzero(rows.levels >= 0)), owners[rows.levels >= 0]
     variances = np.zeros(owners.max() + 1)
     np.maximum.at(variances, owners, [_flag_variance(values) for values in rows.x.T])
     is_flat = variances < min(settings.least_variance, variances.max())

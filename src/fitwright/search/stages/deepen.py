@@ -6,6 +6,8 @@ from fitwright.search.search import Search
 
 def deepen(search: Search, until: int, wanted: int) -> None:
     """Trials with no weight come along if there is time to take them to `wanted` folds."""
+    if any(trial.candidate.is_student for trial in search.standing.weights):
+        return  # further folds have no lesson
     while (depth := search.standing.depth) < until and not search.runner.is_over():
         members, keep = search.standing.members, search.final_seconds()
         room = search.clock.left() - keep

@@ -36,7 +36,8 @@ def try_features(search: Search) -> None:
     winners = [trial for kind in kept if (trial := singles[kind])]
     if winners:
         search.blend([*before.weights, *winners, *joint], depth)
-    search.decisions += [_decision(kind, bases[kind], gains[kind]) for kind in kinds]
+    for kind in kinds:
+        search.note(kind, _decision(kind, bases[kind], singles[kind], gains[kind]))
 
 
 def _base(search: Search, kind: str) -> Trial:
@@ -66,10 +67,12 @@ def _gain(search: Search, base: Trial, trial: Trial | None) -> float | None:
     return 1 - trial.validated(depth).loss / max(base.validated(depth).loss, 1e-30)
 
 
-def _decision(kind: str, base: Trial, gain: float | None) -> Decision:
+def _decision(kind: str, base: Trial, trial: Trial | None, gain: float | None) -> Decision:
     if gain is None:
-        why = "The time or the trials ran out, or their fit failed"
-        return Decision(what=f"Did not try the features {kind!r}", why=why, setting=SETTING)
+        why = "The trials ran out" if trial is None else trial.failure or "The time ran out"
+        return Decision(
+            what=f"Did not try the features {kind!r}", why=why, setting=SETTING, is_warning=True
+        )
     what = (
         f"Offered the features {kind!r} to the blend"
         if gain > 0

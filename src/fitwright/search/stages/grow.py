@@ -61,5 +61,5 @@ def _grown(search: Search, trial: Trial, factor: float) -> Candidate | None:
     if not changes and not (trial.is_sampled and rows > 1.5 * (settled.max_rows or 0)):
         return None
     changes = changes or learner.longer(settled.settings, settled.settings["rounds"], factor) or {}
-    label = f"grown {len(search.trials) + 1}"
+    label = f"grown {search.next_number()}"
     return settled.with_settings(**changes).child("grown", label, max_rows=rows)

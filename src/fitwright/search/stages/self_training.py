@@ -19,7 +19,7 @@ def try_students(search: Search) -> None:
     before, depth = search.standing, search.standing.depth
     if not before.members or search.runner.is_over():
         why = "There was no time or no teacher for it"
-        search.decisions.append(Decision(what="Did not self-train", why=why, setting=SETTING))
+        search.note(SETTING, Decision(what="Did not self-train", why=why, setting=SETTING))
         return
     search.stage = "Self-training"
     appoint(search, {trial: before.weights[trial] for trial in before.members}, depth)
@@ -29,14 +29,14 @@ def try_students(search: Search) -> None:
     for parent in parents:
         settled = parent.settled
         changes = settled.module.longer(settled.settings, settled.settings["rounds"], LONGER) or {}
-        label = f"self-trained {len(search.trials) + 1}"
+        label = f"self-trained {search.next_number()}"
         student = settled.with_settings(**changes).child("self-trained", label, is_student=True)
         students.append(search.add(student, max(LEAST_ALLOWANCE, seconds)))
     search.runner.advance(students, depth, keep)
     search.blend([*before.weights, *students], depth)
     gain, rows = (
         1 - search.standing.loss / max(before.loss, 1e-30),
-        len(search.runner.lessons[None].rows),
+        max((len(one.rows) for one in search.runner.lessons.values()), default=0),
     )
     what = f"Learned from {counted(rows, 'row')} that the model labelled itself"
     why = f"That lowers the validation loss by {gain:.1%}"
@@ -45,7 +45,14 @@ def try_students(search: Search) -> None:
         what, why = "Did not keep self-training", "It gains no more in validation than luck would"
         if not search.ready(students, depth):
             why = "Its fits failed, or did not end in time"
-    search.decisions.append(Decision(what=what, why=why, rows=rows, setting=SETTING))
+    search.note(SETTING, Decision(what=what, why=why, rows=rows, setting=SETTING))
+
+
+def is_due(search: Search) -> bool:
+    """Unless an earlier run's students got far enough to be judged."""
+    depth = len(search.teachers[0].rounds) if search.teachers else 1
+    is_judged = any(t.candidate.is_student and t.depth >= depth for t in search.trials)
+    return search.problem.unlabelled is not None and not is_judged
 
 
 def _parents(standing: Standing) -> list[Trial]:

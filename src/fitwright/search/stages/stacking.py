@@ -30,7 +30,9 @@ def stacked(search: Search) -> Ensemble | None:
     """None unless it wins. Its members stay bags of their folds, as it learned from those."""
     standing, depth = search.standing, search.standing.depth
     parts = [Part(t, standing.weights[t], t.fold_rounds(depth)) for t in standing.members]
-    blend = Ensemble(parts, search.judge.prior, standing.intercept, teachers=search.teachers)
+    blend = Ensemble(
+        parts, search.judge.prior, standing.intercept, teachers=search.teachers_of(parts)
+    )
     if not parts:
         return None
     search.stage, second = "Stacking", second_problem(search.problem, blend)
@@ -51,12 +53,12 @@ def stacked(search: Search) -> Ensemble | None:
         if search.is_clear_gain(before, after):
             runner.complete([(trial, Job(trial.settled, None, own.rounds))])
         if None in trial.fits:
-            search.decisions.append(
-                Decision(what="Stacked LightGBM on the blend", why=why, setting=SETTING)
+            search.note(
+                SETTING, Decision(what="Stacked LightGBM on the blend", why=why, setting=SETTING)
             )
             stacker = Part(trial, 1.0, {None: own.rounds})
             return replace(blend, stacker=stacker, corrections=own.scores - start)
-    search.decisions.append(Decision(what="Did not stack", why=why, setting=SETTING))
+    search.note(SETTING, Decision(what="Did not stack", why=why, setting=SETTING))
     return None
 
 

@@ -18,7 +18,9 @@ def tune(search: Search) -> None:
             if all(trial.fits or trial.failure for trial in search.trials):
                 if not search.trials_left():
                     search.ending = "trials"
-                elif plan.tuner.method == "none" or not plan.tuner.propose(before, search.trials):
+                elif plan.tuner.method == "none" or not plan.tuner.propose(
+                    before, search.trials, 0
+                ):
                     search.ending = "nothing to try"
             return
         search.stage = "Tuning"
@@ -49,6 +51,7 @@ def _next_wave(search: Search, room: float, most: float) -> list[Trial]:
     depth, tuner = search.standing.depth, search.plan.tuner
     size = int(min(most, max(WAVE, search.slots if search.is_timed else 0)))
     untried = [trial for trial in search.trials if not trial.fits and not trial.failure]
+    untried = [trial for trial in untried if not trial.candidate.is_student]
     wave: list[Trial] = []
     seconds = 0.0
     for attempt in range(3 * size):
@@ -56,7 +59,11 @@ def _next_wave(search: Search, room: float, most: float) -> list[Trial]:
             trial, candidate = untried.pop(0), None
             allowance = trial.allowance
         elif search.trials_left() and tuner.method != "none":
-            if not (proposal := tuner.propose(search.standing, search.trials, attempt)):
+            if not (
+                proposal := tuner.propose(
+                    search.standing, search.trials, search.next_number(), attempt
+                )
+            ):
                 break
             trial, candidate = proposal
             # Settings that are drawn from the whole range may be much slower than the parent's.
