@@ -76,7 +76,7 @@ def test_rows_that_are_alike_by_chance_are_not_copies():
 
 def test_selection_among_5000_noise_columns_stays_at_chance():
     scores = []
-    for seed in range(3):
+    for seed in range(4):
         random = np.random.default_rng(seed)
         table = pl.DataFrame(random.normal(size=(200, 5000))).with_columns(
             y=random.permutation(200) % 2

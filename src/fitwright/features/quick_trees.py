@@ -19,7 +19,7 @@ class QuickTrees:
     prior: Array
 
     @classmethod
-    def fit(cls, rows: Rows, most_rows: int = MOST_ROWS, most_columns: int = 60) -> "QuickTrees":
+    def fit(cls, rows: Rows, most_rows: int = MOST_ROWS, most_columns: int = 200) -> "QuickTrees":
         """Each tree sees about `most_columns` of the columns."""
         import lightgbm
 

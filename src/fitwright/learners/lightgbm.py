@@ -39,6 +39,8 @@ _OBJECTIVES = {"squared": "l2", "absolute": "l1", "logistic": "binary", "softmax
 _UNUSED = re.compile(
     r"^(?:tree_sizes|split_gain|leaf_weight|internal_value|internal_weight)=.*\n", re.MULTILINE
 )
+# Digits of a leaf's value past the eighth decimal are a quarter of what is left.
+_LEAF_VALUES, _SPARE_DIGITS = re.compile(rb"\nleaf_value=.*"), re.compile(rb"(?<=\.\d{8})\d+")
 # With more levels than this, splits on a category are slow and overfit.
 MOST_NATIVE_LEVELS = 250
 # A few trees at a time stay in the cache, which halves the time for a batch.
@@ -84,6 +86,7 @@ longer = boosting.longer
 
 def at_round(state: State, rounds: int) -> State:
     kept, cut, _ = state["model"].partition(b"\nTree=%d\n" % (rounds * state["width"]))
+    kept = _LEAF_VALUES.sub(lambda line: _SPARE_DIGITS.sub(b"", line[0]), kept)
     return {**state, "model": kept + b"\nend of trees\n" if cut else kept}
 
 

@@ -123,6 +123,7 @@ def run_fit(problem: Problem, job: Job, threads: int) -> Fit:
         groups = problem.folds.groups(problem.folds.validation(job.fold))
         each = (problem.objective.losses(scored.y, raw) for raw in scores.values())
         losses = [np.bincount(groups, weighted(own, scored.weights), GROUPS) for own in each]
+    is_whole = candidate.module.TRAITS.rounds_grow_with_rows  # its state is that of its last round
     return Fit(
         pipeline=pipeline,
         settings=settings,
@@ -131,7 +132,7 @@ def run_fit(problem: Problem, job: Job, threads: int) -> Fit:
         scores=list(scores.values()),
         losses=np.array(losses),
         seconds=time.time() - started,
-        bytes=stored_bytes(at_round(pipeline, referee.rounds_done)),
+        bytes=stored_bytes(pipeline if is_whole else at_round(pipeline, referee.rounds_done)),
         was_cut_short=referee.was_cut_short,
     )
 

@@ -23,13 +23,13 @@ MOST_IN_A_SUBSET = 30
 
 
 def tree_importance(rows: Rows, owners: Array) -> Array:
-    return np.bincount(owners, QuickTrees.fit(rows, most_columns=200).gains())
+    return np.bincount(owners, QuickTrees.fit(rows).gains())
 
 
 def permutation_importance(rows: Rows, owners: Array) -> Array:
     """The rise in loss when a column is shuffled, on rows that the trees did not learn from."""
     fitted, held = _held_out(rows)
-    trees, random = QuickTrees.fit(fitted, most_columns=200), np.random.default_rng(rows.seed)
+    trees, random = QuickTrees.fit(fitted), np.random.default_rng(rows.seed)
     before, rises, x = held.loss(trees.raw(held.x)), np.zeros(owners.max() + 1), np.array(held.x)
     for column in np.flatnonzero(np.bincount(owners, trees.gains())):
         own = owners == column

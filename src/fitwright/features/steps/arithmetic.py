@@ -29,10 +29,13 @@ def fit(rows: Rows) -> tuple[State, Rows]:
 
 
 def apply(state: State, x: Array) -> Array:
+    if not len(state["operation"]):
+        return x
     left, right = x[:, state["left"]], x[:, state["right"]]
     with np.errstate(all="ignore"):
-        results = [operation(left, right) for operation in OPERATIONS.values()]
-    return choosing.appended(x, np.choose(state["operation"], results))
+        for at, operation in enumerate(OPERATIONS.values()):
+            operation(left, right, out=left, where=state["operation"] == at)
+    return choosing.appended(x, left)
 
 
 def names(state: State, names: list[str]) -> list[str]:

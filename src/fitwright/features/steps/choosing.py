@@ -8,8 +8,9 @@ from fitwright.features.quick_trees import QuickTrees
 from fitwright.features.rows import Rows
 from fitwright.measures.arrays import Array
 
-# Features are chosen on this many training rows.
+# Features are chosen on this many training rows, by trees that each see this many columns.
 ROWS = 5000
+COLUMNS = 60
 LARGEST = np.float32(1e30)
 
 
@@ -26,7 +27,7 @@ def strongest(rows: Rows, most: int, *kinds: Array) -> list[Array]:
     """For each mask in `kinds`, the columns in it that trees gain most from."""
     order = np.arange(len(rows.levels))
     if any(kind.sum() > most for kind in kinds):
-        order = np.argsort(-QuickTrees.fit(rows, ROWS).gains(), kind="stable")
+        order = np.argsort(-QuickTrees.fit(rows, ROWS, COLUMNS).gains(), kind="stable")
     return [np.sort(order[kind[order]][:most]) for kind in kinds]
 
 
@@ -38,7 +39,7 @@ def most_useful(rows: Rows, made: Array, most: int) -> Array:
     if not made.shape[1]:
         return np.zeros(0, int)
     sample = rows.take(slice(ROWS))
-    gains = QuickTrees.fit(sample.with_columns(np.hstack([sample.x, made])), ROWS).gains()
+    gains = QuickTrees.fit(sample.with_columns(np.hstack([sample.x, made])), ROWS, COLUMNS).gains()
     gains = gains[len(rows.levels) :]
     best = np.argsort(-gains, kind="stable")[:most]
     return best[gains[best] > 0]
