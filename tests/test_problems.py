@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 from importlib.util import find_spec
 
 import numpy as np
@@ -237,3 +238,11 @@ def test_a_pretrained_network_sees_shapes_anywhere_in_a_picture(tmp_path):
     assert "resnet" in said(
         saved_and_loaded(model, tmp_path, fw.read(tmp_path / "images")[:2]), "features.pretrained"
     )
+
+
+def test_images_in_nested_folders_are_labelled_by_the_inner_one(digits, tmp_path):
+    for part, label in (("train", "3"), ("test", "4")):
+        shutil.copytree(digits / label, tmp_path / part / label)
+    with pytest.warns(fw.FitwrightWarning, match="no labels from the folders 'test', 'train'"):
+        assert set(fw.read(tmp_path)["label"]) == {"3", "4"}
+    assert fw.read(next(tmp_path.glob("test/4/*"))).columns == ["image"]

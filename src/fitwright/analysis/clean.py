@@ -101,10 +101,8 @@ def _tidied(column: Column, changes: list[Decision]) -> Column:
     values, rule = column.values, column.rule
     if values.dtype.is_float():
         if count := int(values.is_infinite().sum()):
-            what, why = (
-                f"Read {counted(count, 'infinite value')} as missing",
-                "Models need finite numbers",
-            )
+            what = f"Read {counted(count, 'infinite value')} as missing"
+            why = "Models need finite numbers"
             changes.append(Decision(column=column.name, what=what, why=why, rows=count))
         values = finite_values(values)
     if column.is_retyped:

@@ -81,10 +81,8 @@ def evaluate(model: SupervisedModel, table: Table, is_quiet: bool = False) -> Te
             "trust=True to get it."
         )
     predicted = model.outputs(table, is_quiet)
-    outcome, bounds = (
-        scorer.outcome(known, predicted, model.chosen(predicted)),
-        model.bounds(predicted),
-    )
+    outcome = scorer.outcome(known, predicted, model.chosen(predicted))
+    bounds = model.bounds(predicted)
     scores = scorer.scores(outcome)
     if bounds is not None:
         scores["coverage"] = answers.coverage(outcome, bounds)

@@ -115,10 +115,8 @@ def _concerns(
 ) -> list[Decision]:
     notes = []
     if duplicates:
-        what, why = (
-            f"{counted(duplicates, 'row')} repeat an earlier row",
-            "If they are copies, scores will be too good",
-        )
+        what = f"{counted(duplicates, 'row')} repeat an earlier row"
+        why = "If they are copies, scores will be too good"
         notes.append(
             Decision(
                 what=what,
@@ -130,10 +128,8 @@ def _concerns(
         )
     for column in summaries:
         if column.kind != "empty" and 2 * column.missing > column.rows:
-            what, why = (
-                f"{column.missing / column.rows:.0%} of its values are missing",
-                "Little is left to learn from",
-            )
+            what = f"{column.missing / column.rows:.0%} of its values are missing"
+            why = "Little is left to learn from"
             notes.append(
                 Decision(
                     column=column.name,
@@ -145,10 +141,8 @@ def _concerns(
                 )
             )
         if column.infinite:
-            what, why = (
-                f"It has {counted(column.infinite, 'infinite value')}",
-                "The statistics are of the finite ones",
-            )
+            what = f"It has {counted(column.infinite, 'infinite value')}"
+            why = "The statistics are of the finite ones"
             notes.append(
                 Decision(
                     column=column.name, what=what, why=why, rows=column.infinite, is_warning=True
@@ -160,9 +154,7 @@ def _concerns(
         if pair.strength >= NEAR_COPY and pair.measure != "correlation ratio"
     }
     for pair in reversed(copies.values()):
-        what, why = (
-            f"It says almost the same as {pair.first!r}",
-            f"Their association is {pair.value:.3f}",
-        )
+        what = f"It says almost the same as {pair.first!r}"
+        why = f"Their association is {pair.value:.3f}"
         notes.append(Decision(column=pair.second, what=what, why=why, setting="columns.drop"))
     return notes

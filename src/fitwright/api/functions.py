@@ -71,9 +71,12 @@ def resume(
     `table` is needed if the run's own was a frame, or has moved.
     """
     clock = Clock()
-    from fitwright.api.runs import resume_folder
+    from fitwright.api.continuing import read_origin, resume_search
+    from fitwright.api.run_folder import RunFolder
 
-    return resume_folder(Path(run), clock, time_budget, trials, table, trust).model
+    folder = RunFolder.of_run(Path(run))
+    origin = read_origin(folder.path, table, trust)
+    return resume_search(origin, clock, time_budget, trials, folder).model
 
 
 def load(path: Place, *, trust: bool = False, open_paths: bool = True) -> Model:
@@ -117,6 +120,6 @@ def select_features(
     settings = {"target": target, "task": task, "metric": metric, "seed": seed}
     settings |= {"data.source": table, "selection.method": method, "selection.keep": keep}
     request = Request.of(flattened(settings, groups))
-    from fitwright.api.runs import run_selection
+    from fitwright.api.selecting import run_selection
 
     return run_selection(request)

@@ -60,19 +60,14 @@ class Model(Viewable, SupervisedModel):
         recipe = self.recipe.changed({**dict.fromkeys(RULES), RULES[0]: threshold})
         if not isinstance(value := recipe.prediction.threshold, float):
             raise SettingError("A trained model's threshold is a probability between 0 and 1.")
-        note = Decision(
-            what=f"Set the threshold to {value:g}", why="It was asked for", setting=RULES[0]
-        )
+        recipe = recipe.changed({"found.checksum": recipe.checksum()})
+        what, why = f"Set the threshold to {value:g}", "It was asked for"
+        others = [one for one in self._state["decisions"] if one["setting"] != RULES[0]]
         state = {
             **self._state,
             "rule": {"threshold": value},
-            "recipe": recipe.changed({"found.checksum": recipe.checksum()}).model_dump_json(
-                exclude_defaults=True
-            ),
-            "decisions": [
-                *(d for d in self._state["decisions"] if d["setting"] != RULES[0]),
-                asdict(note),
-            ],
+            "recipe": recipe.model_dump_json(exclude_defaults=True),
+            "decisions": [*others, asdict(Decision(what=what, why=why, setting=RULES[0]))],
             "validation_scores": {},
             "test_scores": {},
         }
@@ -94,15 +89,14 @@ class Model(Viewable, SupervisedModel):
     ) -> "Model":
         """A new model: this one's search, continued for more seconds or trials."""
         clock = Clock()
-        from fitwright.api.runs import extended, run
+        from fitwright.api.continuing import resume_search
 
-        return self._like_this(
-            run(extended(self._searched(table), time_budget, trials), clock).model
-        )
+        done = resume_search(self._searched(table), clock, time_budget, trials)
+        return self._like_this(done.model)
 
     def take(self, name: str | Entry, table: Any = None) -> "Model":
         """A new model: one entry of the leaderboard alone, or the best of a learner's."""
-        from fitwright.api.runs import take_entry
+        from fitwright.api.continuing import take_entry
 
         name = name.name if isinstance(name, Entry) else name
         return self._like_this(take_entry(self._searched(table), name).model)
@@ -113,7 +107,7 @@ class Model(Viewable, SupervisedModel):
 
     def _searched(self, table: Any) -> "Origin":
         """`table` is for a folder whose run learned from a frame, or from a file that has moved."""
-        from fitwright.api.runs import read_origin
+        from fitwright.api.continuing import read_origin
 
         if self.origin is None:
             raise SettingError(
@@ -132,11 +126,8 @@ class Model(Viewable, SupervisedModel):
 
     def summary(self) -> Section:
         goal, classes = self.goal, self.goal.targets[0].classes
-        kind = (
-            f" of {len(goal.targets)} targets"
-            if goal.is_several
-            else f" into {len(classes)} classes" * bool(classes)
-        )
+        kind = f" into {len(classes)} classes" if classes else ""
+        kind = f" of {len(goal.targets)} targets" if goal.is_several else kind
         note = (
             f"{self.task.capitalize()}{kind}, from {counted(self._state['rows'], 'row')} "
             f"and {counted(len(self.columns), 'column')} in {self._state['seconds']:.1f} seconds."

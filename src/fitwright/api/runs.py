@@ -1,30 +1,23 @@
-"""A run as every door starts it or continues it: read, train, test, write."""
+"""A run as every door starts it: read, train, test, write."""
 
-import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from fitwright.analysis.evaluate import evaluate
-from fitwright.analysis.selection import select_columns
+from fitwright.api.inputs import open_inputs
 from fitwright.api.model import Model
 from fitwright.api.requests import Request
 from fitwright.api.results import Evaluation
-from fitwright.api.run_folder import SEARCH, RunFolder, addresses, with_addresses
+from fitwright.api.run_folder import SEARCH, RunFolder, addresses
 from fitwright.api.scoring import with_identifiers
-from fitwright.api.settings import start_workers
-from fitwright.api.table_results import Selection
 from fitwright.compute.clock import Clock
-from fitwright.data.sources import open_table
-from fitwright.data.table import Table
 from fitwright.errors import SettingError, TrainingError
 from fitwright.learners.own import why_unsaveable
+from fitwright.measures.arrays import Array
 from fitwright.model.decisions import Decision, warn_of
-from fitwright.recipe.group import checked
-from fitwright.recipe.settings import Recipe
 from fitwright.report.progress import watching
 from fitwright.search.journal import Journal
 from fitwright.supervised.dataset import Inputs
@@ -48,11 +41,9 @@ class Run:
 def start(
     request: Request, clock: Clock, folder: RunFolder | None, is_detailed: bool = False
 ) -> Run:
-    for path in request.recipe.search.learners or () if folder else ():
-        if path in request.own and (why := why_unsaveable(request.own[path])):
-            raise SettingError(f"The model could not be saved: {why}.")
     inputs, journal = open_inputs(request), Journal()
     if folder is not None:
+        _refuse_unsaveable(request)
         journal.place = lambda: folder.claim(inputs.recipe) / SEARCH
         journal.describe = lambda: _record(request, folder.claim(inputs.recipe))
     try:
@@ -82,87 +73,14 @@ def run(
     return Run(model, {} if folder is None else folder.write(model, predictions, inputs.recipe))
 
 
-def extended(
-    origin: Origin, time_budget: float | None, trials: int | None, place: Path | None = None
-) -> Origin:
-    """For a search that goes on. With neither limit it gets those of its start again."""
-    recipe = origin.inputs.recipe.changed({"search.stop_at_score": None})
-    if time_budget is not None or trials is not None:
-        recipe = recipe.changed({"search.time_budget": time_budget, "search.trials": trials})
-    start_workers(recipe)
-    journal = origin.journal.copy(None if place is None else lambda: place / SEARCH)
-    return Origin(replace(origin.inputs, recipe=recipe), journal)
-
-
-def resume_folder(
-    path: Path,
-    clock: Clock,
-    time_budget: float | None,
-    trials: int | None,
-    table: Any,
-    trust: bool,
-    is_detailed: bool = False,
-) -> Run:
-    folder = RunFolder.of_run(path)
-    origin = extended(read_origin(folder.path, table, trust), time_budget, trials, folder.path)
-    return run(origin, clock, folder, is_detailed)
-
-
-def take_entry(origin: Origin, name: str, folder: RunFolder | None = None) -> Run:
-    return run(extended(origin, None, 1), Clock(), folder, take=name)
-
-
-def read_origin(folder: Path, table: Any, trust: bool) -> Origin:
-    header = Journal.read_header(folder / SEARCH)
-    recipe = with_addresses(checked(Recipe, json.loads(header["recipe"])), header["tables"], folder)
-    start_workers(recipe)
-    lost = [path for path in header["frames"] if table is None or path != "data.source"]
-    if lost:
-        fix = (
-            "Give the same one as the table"
-            if lost == ["data.source"]
-            else "Use the model that train returned"
-        )
-        raise SettingError(
-            f"The run's {' and '.join(lost)} was a frame in memory, which its folder does "
-            f"not hold. {fix}."
-        )
-    request = Request(recipe, {} if table is None else {"data.source": table}).with_code(trust)
-    return Origin(open_inputs(request), Journal.read(folder / SEARCH, request.own, trust))
-
-
-def run_selection(request: Request) -> Selection:
-    # With a count of trials, no time budget samples the rows.
-    request = replace(
-        request, recipe=request.recipe.changed({"search.trials": 1, "search.time_budget": None})
-    )
-    return Selection(**vars(select_columns(open_inputs(request))))
-
-
-def open_inputs(request: Request) -> Inputs:
-    recipe = request.recipe
-    if (source := request.source("data.source")) is None:
-        raise SettingError("No table was given. Give a file's path or a data frame.")
-    table = open_table(source, recipe.data, recipe.columns.texts)
-    texts = [column.name for column in table.frame if column.dtype == pl.String]
-    # These say where the training rows are.
-    elsewhere = recipe.changed(
-        dict.fromkeys(("data.table", "data.query", "data.sheet", "data.format"))
-    )
-
-    def other(path: str) -> Table | None:
-        return (
-            None
-            if (source := request.source(path)) is None
-            else open_table(source, elsewhere.data, texts)
-        )
-
-    return Inputs(
-        table, recipe, other("validation.table"), other("validation.test_table"), request.own
-    )
+def _refuse_unsaveable(request: Request) -> None:
+    for path in request.recipe.search.learners or ():
+        if path in request.own and (why := why_unsaveable(request.own[path])):
+            raise SettingError(f"The model could not be saved: {why}.")
 
 
 def _record(request: Request, folder: Path) -> dict[str, Any]:
+    """What `read_origin` needs to open the run's tables again."""
     tables = addresses(request.recipe, folder)
     recipe = request.recipe.changed(dict.fromkeys(tables))
     return {
@@ -172,7 +90,7 @@ def _record(request: Request, folder: Path) -> dict[str, Any]:
     }
 
 
-def _tested(model: Model, inputs: Inputs, held_out: Any) -> pl.DataFrame:
+def _tested(model: Model, inputs: Inputs, held_out: Array) -> pl.DataFrame:
     """For the test rows: their number in their table, their identifiers and the answers."""
     table = inputs.test or replace(inputs.table, frame=inputs.table.frame[held_out])
     if not table.frame.height:
@@ -184,7 +102,7 @@ def _tested(model: Model, inputs: Inputs, held_out: Any) -> pl.DataFrame:
         model.to_state()["decisions"].append(asdict(note))
         warn_of([note])
     numbers = tested.rows if inputs.test else held_out[tested.rows]
-    answers = tested.predictions.insert_column(0, pl.Series("row", np.asarray(numbers) + 1))
+    answers = tested.predictions.insert_column(0, pl.Series("row", numbers + 1))
     return _with_identifiers(model, (inputs.test or inputs.table).frame, answers)
 
 

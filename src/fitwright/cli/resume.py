@@ -18,7 +18,9 @@ def resume(
     trust: flags.Trust = False,
     as_json: options.Json = False,
 ) -> None:
-    from fitwright.api.runs import resume_folder
+    from fitwright.api.continuing import read_origin, resume_search
+    from fitwright.api.run_folder import RunFolder
 
-    done = resume_folder(run, run_clock(), time_budget, trials, data, trust, is_detailed=True)
-    show_run(done, as_json)
+    clock, folder = run_clock(), RunFolder.of_run(run)
+    origin = read_origin(folder.path, data, trust)
+    show_run(resume_search(origin, clock, time_budget, trials, folder, is_detailed=True), as_json)

@@ -33,7 +33,7 @@ def select(
     request = Request.of(changes, trust=trust)
     outputs = Outputs(out, out_table, report, overwrite, as_json)
 
-    from fitwright.api.runs import run_selection
+    from fitwright.api.selecting import run_selection
 
     result = run_selection(request)
     outputs.deliver(result, result.table)

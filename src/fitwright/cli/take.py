@@ -22,8 +22,8 @@ def take(
     overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> None:
+    from fitwright.api.continuing import read_origin, take_entry
     from fitwright.api.run_folder import RunFolder, run_path
-    from fitwright.api.runs import read_origin, take_entry
 
     folder = RunFolder(out, overwrite)
     show_run(take_entry(read_origin(run_path(run), data, trust), name, folder), as_json)

@@ -139,10 +139,8 @@ def _chosen_sheet(
         )
     sheet = next(iter(heads))
     others = [other for other in sheets if other != sheet]
-    what, why = (
-        f"Read the sheet {sheet!r}",
-        f"It has the first table. There are also {listed(others)}",
-    )
+    what = f"Read the sheet {sheet!r}"
+    why = f"It has the first table. There are also {listed(others)}"
     note = Decision(what=what, why=why, setting="data.sheet", is_warning=True)
     return sheet, heads[sheet], [note] if others else []
 

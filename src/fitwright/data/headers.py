@@ -33,10 +33,8 @@ def find_head(
         first = _past_preamble(rows, after_blank, first_full_row(rows))
         first += _is_caption(*rows[first : first + 3])
     if not (_is_header(rows[first], rows[first + 1 :]) if given is None else given):
-        what, why = (
-            "Named the columns column_1, column_2 and so on",
-            "The first row looks like data",
-        )
+        what = "Named the columns column_1, column_2 and so on"
+        why = "The first row looks like data"
         note = Decision(what=what, why=why, setting="data.header", is_warning=True)
         return Head(first, first, None, [note] if given is None else [])
     names = _joined(rows[first - 1] if first else [], [cell.strip() for cell in rows[first]])

@@ -94,10 +94,8 @@ def _of_pictures(pictures: list[str], others: list[str], place: Place) -> Table:
         for file in pictures
         if root in Path(file).parent.parent.parents
     }:
-        what, why = (
-            f"Took no labels from the folders {listed(sorted(nested))}",
-            "The images are in folders within them",
-        )
+        what = f"Took no labels from the folders {listed(sorted(nested))}"
+        why = "The images are in folders within them"
         notes.append(Decision(what=what, why=why, is_warning=True))
     if others:
         what = f"Passed over {listed(map(file_name, others))}"

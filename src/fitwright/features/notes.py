@@ -23,10 +23,8 @@ def column_notes(column: Column, state: State) -> list[Decision]:
     values, name, cleaning = column.values, column.name, state.get("cleaning", {})
     notes, gaps = [], gap_count(values)
     if values.dtype.is_float() and (infinite := int(values.is_infinite().sum())):
-        what, why = (
-            f"Treated {counted(infinite, 'infinite value')} as missing",
-            "Learners need finite numbers",
-        )
+        what = f"Treated {counted(infinite, 'infinite value')} as missing"
+        why = "Learners need finite numbers"
         notes.append(Decision(column=name, what=what, why=why, rows=infinite))
     if column.kind in ("text", "image"):
         notes.append(_described(column, state))

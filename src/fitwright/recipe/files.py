@@ -16,11 +16,19 @@ FORMAT_VERSION = 1
 TABLE_SETTINGS = ("data.source", "validation.table", "validation.test_table")
 
 
+class _Dumper(yaml.SafeDumper):
+    """A list of plain values takes one line."""
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
+        is_plain = not any(isinstance(item, dict | list) for item in sequence)
+        return super().represent_sequence(tag, sequence, is_plain)
+
+
 def recipe_yaml(recipe: Recipe) -> str:
     values = {"format_version": FORMAT_VERSION, **recipe.model_dump(exclude_defaults=True)}
     # Python and the command line differ in the default of this one.
     values = with_changes(values, {"validation.test_share": recipe.validation.test_share})
-    return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
 
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:

@@ -85,6 +85,10 @@ class Search(Group):
         default=None, ge=10, description="Learn from a sample. Default: what time and memory allow."
     )
 
+    @property
+    def has_limits(self) -> bool:
+        return bool(self.max_size_mb or self.max_predict_ms)
+
 
 class MemberFit(Group):
     fold: int | None = Field(default=None, ge=0, description="The fold left out. Default: none.")

@@ -13,7 +13,7 @@ from rich.table import Table
 from fitwright.report.section import number
 from fitwright.report.terminal import as_text, drawn
 from fitwright.report.training import leaderboard_section
-from fitwright.supervised.searching import Progress, Watcher
+from fitwright.supervised.progress import Progress, Watcher
 
 REDRAW_SECONDS = 0.25
 LIVE_ENTRIES = 10

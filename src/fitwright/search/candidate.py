@@ -55,13 +55,14 @@ class Candidate:
         """With these features made first, so that later steps see them."""
         return replace(self, steps=(*(one for one in steps if one not in self.steps), *self.steps))
 
-    def bytes_a_row(self, levels: Array, width: int) -> int:
-        """An estimate of a fit's working memory."""
+    def most_rows_in(self, memory: int, levels: Array, width: int) -> int:
+        """From an estimate of a fit's working memory, and the learner's own limit."""
         terms, levels, traits = int((levels < 0).sum()), levels[levels >= 0], self.module.TRAITS
         steps = (*LINEAR_START.steps, *self.steps) if self.start == "linear" else self.steps
         made = [STEPS[name].columns(levels) for name in steps]
         own = traits.bytes_a_cell * max([len(levels), *made]) + traits.bytes_a_row
-        return int(4 * sum(made) + own + 80 * width + 24 * terms)
+        rows = max(1000, memory // int(4 * sum(made) + own + 80 * width + 24 * terms))
+        return min(rows, traits.most_rows or rows)
 
 
 # It scores the rows that it was fitted to, so target means would hand each row its own label.

@@ -41,10 +41,8 @@ def lessons(problem: Problem, teachers: Sequence[Part]) -> dict[int | None, Less
         if graph is None:
             guesses[fold], errors[fold] = [guess], np.zeros(1)
             continue
-        taught, block = (
-            folds.training(np.arange(len(y)), fold % folds.count),
-            folds.validation(fold % folds.count),
-        )
+        taught = folds.training(np.arange(len(y)), fold % folds.count)
+        block = folds.validation(fold % folds.count)
         others = np.setdiff1d(np.arange(len(y)), taught)
         start = np.vstack([objective.expected(y), guess], dtype=np.float32)
         start[others] = objective.output(predict(problem.x.open()[others]))

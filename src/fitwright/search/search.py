@@ -58,7 +58,6 @@ class Search:
     trials: list[Trial] = field(default_factory=list)
     standing: Standing = field(default_factory=lambda: Standing(1, {}, 0.0, math.inf))
     teachers: list[Part] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)
     stage: str = "Starting"
     ending: Ending = "time"
 
@@ -91,9 +90,8 @@ class Search:
         self.adopt(self.standing)
 
     def affordable_rows(self, candidate: Candidate) -> int:
-        bytes_a_row = candidate.bytes_a_row(self.problem.levels, self.problem.objective.width)
-        rows = max(1000, self.plan.fit_bytes // bytes_a_row)
-        return min(rows, candidate.module.TRAITS.most_rows or rows)
+        problem = self.problem
+        return candidate.most_rows_in(self.plan.fit_bytes, problem.levels, problem.objective.width)
 
     def trials_left(self) -> int:
         return max(0, self.plan.most_trials - len(self.trials))

@@ -11,11 +11,23 @@ from fitwright.model.protocol import State
 from fitwright.recipe.files import TABLE_SETTINGS
 from fitwright.recipe.search import Found, Spread
 from fitwright.search.ensemble import Ensemble
+from fitwright.search.leaderboard import Entry
 from fitwright.supervised import answers, intervals, selecting
 from fitwright.supervised.prepared import Prepared
 from fitwright.supervised.rule import Rule
 from fitwright.supervised.scoring import Scores
-from fitwright.supervised.searching import Fitted
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`validated` has the positions of the validated rows, and the blend's honest raw scores."""
+
+    ensemble: Ensemble
+    entries: list[Entry]
+    decisions: list[Decision]
+    validated: tuple[Array, Array] | None = None
+    # All that a continued search was allowed, for its recipe.
+    trials: int | None = None
 
 
 @dataclass(frozen=True)
@@ -41,19 +53,17 @@ class _Calibration:
     out_of_fold: pl.DataFrame | None = None
 
 
-def assemble(run: Prepared, fitted: Fitted, verdicts: list[selecting.Verdict]) -> Trained:
+def assemble(run: Prepared, fitted: Fitted) -> Trained:
     """`Trained.decisions` are those that the user has not yet been warned of."""
-    goal, table, ensemble, encoding = (
-        run.goal,
-        run.dataset.inputs.table,
-        fitted.ensemble.state(),
-        run.encoding,
-    )
+    goal = run.goal
+    table = run.dataset.inputs.table
+    ensemble = fitted.ensemble.state()
+    encoding = run.encoding
     own = _carried_over(run) if fitted.validated is None else _measured(run, *fitted.validated)
     decisions = [*fitted.decisions, *own.decisions]
-    if verdicts:
+    if run.verdicts:
         encoding = selecting.without_unused(encoding, ensemble)
-        decisions += selecting.notes(verdicts, encoding.names)
+        decisions += selecting.notes(run.verdicts, encoding.names)
     repeat = {
         "target": goal.names,
         "task": goal.targets[0].task,
@@ -131,10 +141,8 @@ def _carried_over(run: Prepared) -> _Calibration:
     notes = run.ruling.notes(rule, None)
     spreads = found.spreads if len(found.spreads) == len(run.goal.targets) else []
     if spreads:
-        what, why = (
-            "Kept the search's intervals, scaled to this target",
-            "With no validation, they cannot be measured again",
-        )
+        what = "Kept the search's intervals, scaled to this target"
+        why = "With no validation, they cannot be measured again"
         notes.append(Decision(what=what, why=why, setting="found"))
     return _Calibration(rule, spreads, notes)
 

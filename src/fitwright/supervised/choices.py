@@ -7,7 +7,6 @@ from typing import get_args
 
 from fitwright.errors import SettingError, listed, suggestion
 from fitwright.learners.contract import Need
-from fitwright.learners.own import settings_of, unrecorded, why_unsaveable
 from fitwright.learners.registry import LEARNERS, is_own
 from fitwright.model.decisions import Decision
 from fitwright.model.own_code import OwnCode
@@ -18,6 +17,7 @@ from fitwright.search.candidate import Candidate
 from fitwright.search.fitting import Problem
 from fitwright.search.space import Space
 from fitwright.supervised import portfolio
+from fitwright.supervised.own_learners import own_candidate, own_notes
 
 OTHER_NAMES = {
     **dict.fromkeys(("logistic", "logistic_regression", "linear_regression", "ridge"), "linear"),
@@ -58,50 +58,44 @@ def learner_name(name: str) -> str:
 
 
 def choose(problem: Problem, recipe: Recipe, own: Mapping[str, OwnCode]) -> Choices:
-    search, notes = recipe.search, []
-    candidates = [portfolio.STARTER, *portfolio.usual(problem)]
-    if search.max_size_mb or search.max_predict_ms:
-        candidates[2:2] = portfolio.COMPACT
-    if search.learners:
-        names = list(dict.fromkeys(map(learner_name, search.learners)))
-        candidates += [*portfolio.on_request(problem), *(_own(own[n]) for n in names if is_own(n))]
-        candidates = _in_turns([one for name in names for one in candidates if one.learner == name])
-        notes += [_unsaveable(why) for n in names if is_own(n) and (why := why_unsaveable(own[n]))]
-    notes += [
-        _unrecorded(one.code, lost)
-        for one in candidates
-        if one.code and (lost := unrecorded(one.code))
-    ]
-    unmet = {one.learner: why for one in candidates if (why := why_unsuited(one, problem))}
-    for learner, why in unmet.items():
-        if search.learners:
-            raise SettingError(f"The learner {learner!r} {why}. Leave it out of search.learners.")
-        notes.append(Decision(what=f"Did not try {learner}", why=f"It {why}", setting="objective"))
-    candidates = [
-        _tailored(one, recipe)
-        for one in candidates
-        if one.learner not in unmet and (one.start == "prior" or problem.slopes is None)
-    ]
+    candidates, notes = _suited(_asked(problem, recipe, own), problem, recipe)
+    candidates = [_tailored(candidate, recipe) for candidate in candidates]
     space, learners = _space(recipe, candidates), {one.learner for one in candidates}
+    notes += [note for one in candidates if one.code for note in own_notes(one.code)]
+    for kind in recipe.features.always:
+        what, why = f"Gave every learner the features {kind!r}", "The settings say so"
+        notes.append(Decision(what=what, why=why, setting="features.always"))
     candidates = _with_room_to_explore(candidates, space, recipe)
     starter = next((one for one in candidates if one.name == portfolio.STARTER.name), None)
     probe = _tailored(portfolio.PROBE, recipe) if portfolio.PROBE.learner in learners else None
-    return Choices(
-        [one for one in candidates if one is not starter],
-        starter,
-        probe,
-        space,
-        _features(recipe),
-        notes
-        + [
-            Decision(
-                what=f"Gave every learner the features {kind!r}",
-                why="The settings say so",
-                setting="features.always",
-            )
-            for kind in recipe.features.always
-        ],
-    )
+    others = [one for one in candidates if one is not starter]
+    return Choices(others, starter, probe, space, _features(recipe), notes)
+
+
+def _asked(problem: Problem, recipe: Recipe, own: Mapping[str, OwnCode]) -> list[Candidate]:
+    candidates = [portfolio.STARTER, *portfolio.usual(problem)]
+    if recipe.search.has_limits:
+        candidates[2:2] = portfolio.COMPACT
+    if not recipe.search.learners:
+        return candidates
+    names = list(dict.fromkeys(map(learner_name, recipe.search.learners)))
+    candidates += portfolio.on_request(problem)
+    candidates += [own_candidate(own[name]) for name in names if is_own(name)]
+    return _in_turns([one for name in names for one in candidates if one.learner == name])
+
+
+def _suited(
+    candidates: list[Candidate], problem: Problem, recipe: Recipe
+) -> tuple[list[Candidate], list[Decision]]:
+    unmet = {one.learner: why for one in candidates if (why := why_unsuited(one, problem))}
+    notes = []
+    for learner, why in unmet.items():
+        if recipe.search.learners:
+            raise SettingError(f"The learner {learner!r} {why}. Leave it out of search.learners.")
+        notes.append(Decision(what=f"Did not try {learner}", why=f"It {why}", setting="objective"))
+    if problem.slopes is not None:  # a linear start would not keep to them
+        candidates = [one for one in candidates if one.start == "prior"]
+    return [one for one in candidates if one.learner not in unmet], notes
 
 
 def _with_room_to_explore(
@@ -119,31 +113,6 @@ def _with_room_to_explore(
     return list(kept.values())[: max(1, len(search.learners or ()), search.trials - wanted)]
 
 
-def _own(code: OwnCode) -> Candidate:
-    if not (
-        hasattr(code.value, "fit")
-        and (hasattr(code.value, "predict") or hasattr(code.value, "predict_proba"))
-    ):
-        raise SettingError(
-            f"The learner {code.name} needs the methods fit and predict, or predict_proba "
-            "for classes."
-        )
-    return Candidate(
-        f"Own {code.name}", code.path, settings_of(code), portfolio.STANDARD, code=code
-    )
-
-
-def _unsaveable(why: str) -> Decision:
-    what = "A model with this learner in it cannot be saved"
-    return Decision(what=what, why=why, setting="search.learners", is_warning=True)
-
-
-def _unrecorded(code: OwnCode, names: list[str]) -> Decision:
-    what = f"A recipe or a loaded model would fit {code.name} with the default {listed(names)}"
-    why = "Only numbers, text and booleans are recorded. Set the others in a subclass"
-    return Decision(what=what, why=why, setting="search.learners", is_warning=True)
-
-
 def _in_turns(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Each learner's first candidate comes before any learner's second."""
     learners = [one.learner for one in candidates]
@@ -153,22 +122,19 @@ def _in_turns(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def why_unsuited(candidate: Candidate, problem: Problem) -> str | None:
     objective = problem.objective
+    is_several_values = objective.width > 1 and not objective.is_classification
     needs = {
         "values": not objective.is_classification,
         "quantile": objective.name == "quantile",
         "monotonic": problem.slopes is not None,
-        "several_losses": objective.width > 1
-        and not objective.is_classification
-        and objective.name != "squared",
+        "several_losses": is_several_values and objective.name != "squared",
     }
     return next((_UNMET[need] for need in candidate.module.TRAITS.cannot if needs[need]), None)
 
 
 def _tailored(candidate: Candidate, recipe: Recipe) -> Candidate:
-    candidate, log_target = (
-        candidate.with_steps(*recipe.features.always),
-        recipe.objective.log_target,
-    )
+    candidate = candidate.with_steps(*recipe.features.always)
+    log_target = recipe.objective.log_target
     return replace(
         candidate,
         steps=(*candidate.steps, *_BALANCE[recipe.objective.balance]),

@@ -20,6 +20,7 @@ from fitwright.model.own_code import OwnCode
 from fitwright.recipe.settings import Recipe
 from fitwright.search.fitting import Problem
 from fitwright.search.folds import Folds
+from fitwright.supervised import straddling
 from fitwright.supervised.columns import decide_columns
 from fitwright.supervised.goal import Goal, Known
 from fitwright.supervised.goal_settings import decide_goal
@@ -131,6 +132,15 @@ class Dataset:
         leaks = [note for one in targets for note in relations_and_leaks(plain, *one, self.rows)[1]]
         pairs = zip(self.used, encoding.states, strict=True)
         return [*leaks, *(note for pair in pairs for note in column_notes(*pair))]
+
+    def shared_rows(self, encoding: Encoding) -> list[Decision]:
+        inputs, notes = self.inputs, []
+        for role, other in {"validation": inputs.validation, "test": inputs.test}.items():
+            if other is not None:
+                notes += straddling.shared_rows(
+                    inputs.table, self.rows, other, encoding.names, role
+                )
+        return notes
 
     def _teachable(self, folds: Folds, known: Known) -> dict[int | None, Array]:
         found: dict[int | None, Array] = {}

@@ -16,6 +16,11 @@ from fitwright.supervised.goal import Goal, column_of
 from fitwright.supervised.target import Target, amount_column, decide_target
 
 MOST_TARGETS = 200
+COUNTS = ("poisson", "tweedie")
+_BALANCED = {
+    "weights": "Weighted the classes evenly",
+    "smote": "Made up rows of the smaller classes by SMOTE",
+}
 
 
 def decide_goal(table: Table, recipe: Recipe) -> tuple[Goal, list[Array], list[Decision]]:
@@ -32,23 +37,17 @@ def decide_goal(table: Table, recipe: Recipe) -> tuple[Goal, list[Array], list[D
         cells = table.frame.get_column(name)
         return decide_target(cells, task, table.full_spelling, is_typed, settings.self_training)
 
-    found = [decided(name, _task(recipe)) for name in names]
+    asked = _task(recipe)
+    found, notes = [decided(name, asked) for name in names], []
     if len(names) > 1 and any(len(target.classes) != 2 for target, _, _ in found):
-        is_mixed = any(len(target.classes) == 2 for target, _, _ in found)
-        for target, _, _ in sorted(found, key=lambda one: len(one[0].classes) == 2):
-            is_odd = len(target.classes) > 2 and (is_mixed or _task(recipe) is not None)
-            if is_odd or any(isinstance(label, str) for label in target.classes):
-                raise ColumnError(
-                    target.name,
-                    f"has the classes {listed(target.classes)}, and several targets must all hold "
-                    "two classes, or all hold numbers. Correct it, or set task to regression.",
-                )
+        _refuse_unlike_targets([target for target, _, _ in found], asked)
         found = [decided(name, "regression") for name in names]
-        what, why = "Chose regression", "The targets are numbers, and not all of two values"
-        found[0][2].extend([Decision(what=what, why=why, setting="task")] * (_task(recipe) is None))
-    targets, values = map(
-        list, zip(*(_with_positive(*one[:2], recipe) for one in found), strict=True)
-    )
+        if asked is None:
+            why = "The targets are numbers, and not all of two values"
+            notes.append(Decision(what="Chose regression", why=why, setting="task"))
+    notes += [note for _, _, own in found for note in own]
+    turned = [_with_positive(target, values, recipe) for target, values, _ in found]
+    targets, values = [target for target, _ in turned], [own for _, own in turned]
     weights, exposure = (
         None if name is None else amount_column(column_of(table, name), table.full_spelling)
         for name in (settings.weights, settings.exposure)
@@ -57,7 +56,20 @@ def decide_goal(table: Table, recipe: Recipe) -> tuple[Goal, list[Array], list[D
         targets, _loss(recipe), settings.quantile or 0.5, settings.tweedie_power, weights, exposure
     )
     _check(goal, values, recipe)
-    return goal, values, [note for _, _, notes in found for note in notes] + _notes(goal, recipe)
+    return goal, values, notes + _notes(goal, recipe)
+
+
+def _refuse_unlike_targets(targets: list[Target], task: Task | None) -> None:
+    """Among labels, a column with a third value is a fault, and no reason for regression."""
+    are_labels = task is not None or any(len(target.classes) == 2 for target in targets)
+    for target in sorted(targets, key=lambda target: len(target.classes) == 2):
+        is_text = any(isinstance(label, str) for label in target.classes)
+        if is_text or (are_labels and len(target.classes) > 2):
+            raise ColumnError(
+                target.name,
+                f"has the classes {listed(target.classes)}, and several targets must all hold "
+                "two classes, or all hold numbers. Correct it, or set task to regression.",
+            )
 
 
 def _task(recipe: Recipe) -> Task | None:
@@ -90,59 +102,54 @@ def _with_positive(target: Target, values: Array, recipe: Recipe) -> tuple[Targe
             target.name,
             f"has no class {label!r}. The positive class is one of {listed(target.classes)}.",
         )
-    return (
-        (target, values)
-        if position
-        else (replace(target, classes=target.classes[::-1]), 1 - values)
-    )
+    if position:
+        return target, values
+    return replace(target, classes=target.classes[::-1]), 1 - values
 
 
 def _check(goal: Goal, values: list[Array], recipe: Recipe) -> None:
-    settings, prediction, is_values = recipe.objective, recipe.prediction, goal.kind == "values"
-    is_counts = goal.loss in ("poisson", "tweedie")
-    faults = {
-        "objective.loss, quantile, exposure and log_target are for regression": not is_values
-        and (goal.loss or settings.log_target),
-        "objective.quantile needs the quantile loss": settings.quantile and goal.loss != "quantile",
-        "objective.exposure needs the poisson or tweedie loss": goal.exposure and not is_counts,
-        f"The {goal.loss} loss already works on a log scale. Leave out "
-        "objective.log_target": is_counts and settings.log_target,
-        "objective.balance is for one target of classes": settings.balance != "none"
-        and goal.kind != "classes",
-        "objective.monotonic is for one target, of numbers or of two classes": settings.monotonic
-        and goal.objective.width > 1,
-        "A positive class, a threshold and costs are for targets of two "
-        "classes": not goal.has_threshold
-        and any(
-            one is not None
-            for one in (prediction.positive_class, prediction.threshold, prediction.costs)
-        ),
-    }
-    for fault, is_there in faults.items():
-        if is_there:
-            raise SettingError(f"{fault}.")
+    if fault := _misfit(goal, recipe):
+        raise SettingError(f"{fault}.")
+    is_counts = goal.loss in COUNTS
     for target, own in zip(goal.targets, values, strict=True):
-        if (is_counts or settings.log_target) and (least := np.nanmin(own)) < 0:
+        if (is_counts or recipe.objective.log_target) and (least := np.nanmin(own)) < 0:
             asked = f"the {goal.loss} loss" if is_counts else "a log target"
             raise ColumnError(
                 target.name, f"goes down to {least:g}, and {asked} needs values of 0 or more."
             )
 
 
+def _misfit(goal: Goal, recipe: Recipe) -> str | None:
+    settings, prediction = recipe.objective, recipe.prediction
+    if goal.kind != "values" and (goal.loss or settings.log_target):
+        return "objective.loss, quantile, exposure and log_target are for regression"
+    if settings.quantile and goal.loss != "quantile":
+        return "objective.quantile needs the quantile loss"
+    if goal.exposure and goal.loss not in COUNTS:
+        return "objective.exposure needs the poisson or tweedie loss"
+    if settings.log_target and goal.loss in COUNTS:
+        return f"The {goal.loss} loss already works on a log scale. Leave out objective.log_target"
+    if settings.balance != "none" and goal.kind != "classes":
+        return "objective.balance is for one target of classes"
+    if settings.monotonic and goal.objective.width > 1:
+        return "objective.monotonic is for one target, of numbers or of two classes"
+    rules = (prediction.positive_class, prediction.threshold, prediction.costs)
+    if not goal.has_threshold and any(rule is not None for rule in rules):
+        return "A positive class, a threshold and costs are for targets of two classes"
+    return None
+
+
 def _notes(goal: Goal, recipe: Recipe) -> list[Decision]:
-    settings, said = recipe.objective, "The settings say so"
-    loss = f"Minimised the {goal.loss} loss" + f" at {goal.quantile:g}" * (goal.loss == "quantile")
-    balance = {
-        "weights": "Weighted the classes evenly",
-        "smote": "Made up rows of the smaller classes by SMOTE",
-    }
-    notes = {
-        "objective.loss": goal.loss
-        and (loss, said if settings.loss else "The other settings call for it"),
-        "objective.log_target": settings.log_target and ("Fitted the target's logarithm", said),
-        "prediction.positive_class": recipe.prediction.positive_class is not None
-        and (f"Took {goal.targets[0].classes[1]!r} as the positive class", said),
-        "objective.balance": settings.balance in balance
-        and (f"{balance[settings.balance]}, in training rows only", said),
-    }
-    return [Decision(what=note[0], why=note[1], setting=key) for key, note in notes.items() if note]
+    settings, done = recipe.objective, {}
+    if goal.loss:
+        level = f" at {goal.quantile:g}" if goal.loss == "quantile" else ""
+        done["objective.loss"] = f"Minimised the {goal.loss} loss{level}"
+    if settings.log_target:
+        done["objective.log_target"] = "Fitted the target's logarithm"
+    if settings.balance != "none":
+        done["objective.balance"] = f"{_BALANCED[settings.balance]}, in training rows only"
+    if recipe.prediction.positive_class is not None:
+        positive = goal.targets[0].classes[1]
+        done["prediction.positive_class"] = f"Took {positive!r} as the positive class"
+    why = "The settings call for it"
+    return [Decision(what=what, why=why, setting=setting) for setting, what in done.items()]

@@ -42,11 +42,8 @@ def moments(
     times = values.cast(pl.Float64).to_numpy()[rows]
     times = np.where(np.isfinite(times), times, np.nan)
     what = "Validated on later rows than those learned from"
-    what += (
-        f", after a gap of {gap:g}"
-        if isinstance(gap, float)
-        else f", after a gap of {gap}" * bool(gap)
-    )
+    if gap:
+        what += f", after a gap of {gap:g}" if isinstance(gap, float) else f", after a gap of {gap}"
     notes = [Decision(column=name, what=what, why="The settings say so", setting="validation.time")]
     if lost := int(np.isnan(times).sum()):
         what, why = f"Left out {counted(lost, 'row')}", "They have no time"

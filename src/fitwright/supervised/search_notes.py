@@ -22,7 +22,7 @@ _ENDINGS = {
 def search_notes(
     search: Search, parts: Sequence[Part], run: Prepared, earlier_fits: int, taken: str | None
 ) -> list[Decision]:
-    notes = [_cores(run.allocation), _folds(search, run.recipe.validation), *search.decisions]
+    notes = [_cores(run.allocation), _folds(search, run.recipe.validation)]
     if taken is not None:
         what, why = f"Took {search.trials[0].name!r} out of the leaderboard", "It was asked for"
         return [*notes, Decision(what=what, why=why), *_samples(parts)]

@@ -1,5 +1,6 @@
 """Why each column stayed or went, and a model that needs only those that stayed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,12 +66,10 @@ def verdicts(selected: Selected, names: list[str], settings: Selection) -> list[
     return found
 
 
-def notes(found: list[Verdict], needed: list[str]) -> list[Decision]:
+def notes(found: Sequence[Verdict], needed: list[str]) -> list[Decision]:
     kept = sum(verdict.is_kept for verdict in found)
-    what, why = (
-        f"Selected {kept:,} of {len(found):,} columns",
-        "Each fold selected from its own training rows",
-    )
+    what = f"Selected {kept:,} of {len(found):,} columns"
+    why = "Each fold selected from its own training rows"
     if len(needed) != kept:
         why += f". The model keeps fits of folds, which need {len(needed):,} columns"
     used = set(needed)

@@ -184,9 +184,7 @@ def _with_test_rows(whole: Split, goal: Goal, share: float) -> tuple[Split, list
             "No rows to learn from are left before the test rows. Shorten validation.gap."
         )
     if end < kept:
-        what, why = (
-            f"Left out {counted(kept - end, 'row')}",
-            "They are in the gap before the test rows",
-        )
+        what = f"Left out {counted(kept - end, 'row')}"
+        why = "They are in the gap before the test rows"
         notes.append(Decision(what=what, why=why, rows=kept - end, setting="validation.gap"))
     return replace(whole.take(slice(end)), test_rows=np.sort(whole.known.rows[kept:])), notes

@@ -38,10 +38,8 @@ def notes(
         )
         cells = columns[find_positions([settings.group], [c.name for c in columns])[0]].values
         if gaps := gap_count(cells.gather(rows)):
-            what, why = (
-                f"Took {counted(gaps, 'row')} with no group for one group",
-                "Apart, they might leak",
-            )
+            what = f"Took {counted(gaps, 'row')} with no group for one group"
+            why = "Apart, they might leak"
             found.append(
                 Decision(column=cells.name, what=what, why=why, rows=gaps, is_warning=True)
             )

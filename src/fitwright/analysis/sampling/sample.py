@@ -136,10 +136,8 @@ def _draws(
         if by := settings.by or settings.target:
             names = [column.name for column in columns]
             column = Coded.of(columns[names.index(find_column(by, names))])
-            strata, note = (
-                column.groups(STRATA_OF_NUMBERS if column.is_ordered else count),
-                f"By {column.name!r}",
-            )
+            strata = column.groups(STRATA_OF_NUMBERS if column.is_ordered else count)
+            note = f"By {column.name!r}"
         else:
             strata, note = methods.clusters(space, count, settings.seed)
         draws["stratified"] = methods.stratified(strata, size, stream, note)

@@ -99,10 +99,8 @@ def _between_groups(values: Array, groups: Array) -> float:
     values, sizes = values - values.mean(axis=0), np.bincount(groups)
     sums = np.array([np.bincount(groups, one) for one in values.T])
     between = float((sums**2 / np.maximum(sizes, 1)).sum())
-    count, within = (
-        int(np.count_nonzero(sizes)),
-        max(float((values**2).sum()) - between, 1e-12 * between, 1e-300),
-    )
+    count = int(np.count_nonzero(sizes))
+    within = max(float((values**2).sum()) - between, 1e-12 * between, 1e-300)
     return between / max(1, count - 1) / (within / max(1, len(values) - count))
 
 

@@ -34,10 +34,8 @@ def try_students(search: Search) -> None:
         students.append(search.add(student, max(LEAST_ALLOWANCE, seconds)))
     search.runner.advance(students, depth, keep)
     search.blend([*before.weights, *students], depth)
-    gain, rows = (
-        1 - search.standing.loss / max(before.loss, 1e-30),
-        max((len(one.rows) for one in search.runner.lessons.values()), default=0),
-    )
+    gain = 1 - search.standing.loss / max(before.loss, 1e-30)
+    rows = max((len(one.rows) for one in search.runner.lessons.values()), default=0)
     what = f"Learned from {counted(rows, 'row')} that the model labelled itself"
     why = f"That lowers the validation loss by {gain:.1%}"
     if not search.is_clear_gain(before.loss, search.standing.loss):

@@ -43,10 +43,8 @@ def stacked(search: Search) -> Ensemble | None:
     runner.advance([trial], count, search.final_seconds())
     why = trial.failure or "There was no time for it"
     if trial.depth == count and not trial.failure:
-        rows, own = (
-            second.rows(lambda values: second.folds.validated(values, count)),
-            trial.validated(count),
-        )
+        rows = second.rows(lambda values: second.folds.validated(values, count))
+        own = trial.validated(count)
         start = rows.x[:, : rows.objective.width]
         before, after = rows.loss(start), rows.loss(own.scores)
         why = f"It changes the validation loss by {after / max(before, 1e-30) - 1:+.1%}"
