@@ -213,6 +213,15 @@ def test_step_takes_a_table_with_nothing_to_work_on(name):
     assert STEPS[name].apply(state, x).shape == made.x.shape
 
 
+@pytest.mark.parametrize(
+    "objective", [one for one in OBJECTIVES if not one.is_classification], ids=str
+)
+def test_rounding_never_takes_a_perfect_fits_loss_below_zero(objective):
+    y = sample(objective, 2000, 0).y
+    raw = objective.expected(np.log(y) if objective.link == "log" else y)
+    assert 0 <= objective.losses(y, raw).min() <= objective.losses(y, raw).max() < 0.01
+
+
 @each_objective
 def test_an_objectives_gradient_is_its_slope(objective):
     y = sample(objective, 8, 0).y

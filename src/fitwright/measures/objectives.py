@@ -88,7 +88,7 @@ class Quantile(Objective):
     def _losses(self, expected: Array, raw: Array) -> Array:
         tilt, excess = 1 - 2 * self.share, raw - expected
         least = self.SMOOTHING * (1 - tilt**2) ** 0.5
-        return np.hypot(excess, self.SMOOTHING) + tilt * excess - least
+        return np.maximum(np.hypot(excess, self.SMOOTHING) + tilt * excess - least, 0)
 
 
 class Absolute(Quantile):
@@ -116,7 +116,8 @@ class Tweedie(Objective):
         return np.exp(np.clip(raw, -30, 30))
 
     def _losses(self, expected: Array, raw: Array) -> Array:
-        return half_deviance(expected, self.output(raw), self.power)
+        mean = self.output(raw.astype(np.float64))
+        return np.maximum(half_deviance(expected.astype(np.float64), mean, self.power), 0)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ from fitwright.search.fitting import Problem
 
 POINTS = 10
 SCORED_ROWS = 4000
+# Of the loss.
+NEGLIGIBLE = 0.005
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ def _losses(problem: Problem, fold: int, scores: Array) -> Array:
 
 
 def _fewest(losses: Array) -> int:
-    """The first count that is within one standard error of the best."""
-    excess = losses - losses[losses.mean(axis=1).argmin()]
-    return int(np.argmax(excess.mean(axis=1) <= excess.std(axis=1) / excess.shape[1] ** 0.5))
+    """The first count that is within one standard error of the best, or too near it to matter."""
+    best = losses[losses.mean(axis=1).argmin()]
+    excess = losses - best
+    slack = np.maximum(excess.std(axis=1) / len(best) ** 0.5, NEGLIGIBLE * best.mean())
+    return int(np.argmax(excess.mean(axis=1) <= slack))
