@@ -34,5 +34,10 @@ class Slow(Logit):
         return super().predict_proba(x)
 
 
+class Odd(Logit):
+    def to_state(self):
+        return {"counts": {1: 2}}
+
+
 def profit(actual, predicted):
     return np.mean((predicted == "yes") * np.where(actual == "yes", 9, -1))

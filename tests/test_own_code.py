@@ -160,3 +160,11 @@ def test_margins_serve_where_there_are_no_probabilities(table):
         ]
         > 0.8
     )
+
+
+def test_a_state_that_no_file_can_hold_is_named_at_the_first_fit(table, own_code, tmp_path):
+    with pytest.raises(fw.TrainingError, match=r"to_state gave \{1: 2\}"):
+        fw.train(
+            table, "churn", search={"learners": own_code.Odd, "trials": 1}, out=tmp_path / "run"
+        )
+    assert not list(tmp_path.glob("run/**/*.*"))

@@ -128,7 +128,23 @@ def _fitted(code: OwnCode, rows: Rows, y: Array, settings: Settings) -> State:
     seen = np.unique(y) if rows.objective.is_classification else np.zeros(0)
     if why := why_unsaveable(code):
         return {"seen": seen, "fitted": Unsaveable(learner, f"Cannot save the model: {why}.")}
-    return {"seen": seen, "class": OwnCode(code.path, type(learner)), "state": learner.to_state()}
+    return {
+        "seen": seen,
+        "class": OwnCode(code.path, type(learner)),
+        "state": _checked(learner.to_state()),
+    }
+
+
+def _checked(value: Any) -> Any:
+    """As it would come back from a model file, so that a fault shows before any time is spent."""
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        return {key: _checked(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_checked(item) for item in value]
+    is_array = isinstance(value, np.ndarray) and not value.dtype.hasobject
+    if is_array or isinstance(value, bytes) or _is_plain(value := plain(value)):
+        return value
+    raise TypeError(f"to_state gave {repr(value)[:60]}, which a model file cannot hold")
 
 
 def _restored(fit: State) -> Any:

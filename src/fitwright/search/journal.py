@@ -88,9 +88,13 @@ class Journal:
         }
         self._write(HEADER, self.header)
 
-    def add_fit(self, trial: Trial, fold: int | None) -> None:
+    def enrol(self, trial: Trial) -> None:
+        """Trials are read back in this order, whichever fits end first."""
         numbers = self.header["numbers"]
-        number = numbers.setdefault(trial.name, max(numbers.values(), default=0) + 1)
+        numbers[trial.name] = max(numbers.values(), default=0) + 1
+
+    def add_fit(self, trial: Trial, fold: int | None) -> None:
+        number = self.header["numbers"][trial.name]
         record = {
             "number": number,
             "fold": fold,
@@ -98,7 +102,7 @@ class Journal:
             "allowance": trial.allowance if trial.allowance < math.inf else None,
             "fit": _plain(trial.fits[fold]),
         }
-        if trial.candidate.start != "blend" and not _is_unsaveable(trial):
+        if not _is_unsaveable(trial):
             self._write(f"{number}-{'all' if fold is None else fold}{SUFFIX}", record)
 
     def set_standing(self, standing: Standing, teachers: Sequence[Part]) -> None:

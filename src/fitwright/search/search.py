@@ -77,6 +77,7 @@ class Search:
         candidate = replace(candidate, max_rows=rows if rows < self.folds.rows else None)
         candidate = self.plan.tuner.space.within(candidate)
         self.trials.append(Trial(candidate, self.folds, allowance if self.is_timed else math.inf))
+        self.journal.enrol(self.trials[-1])
         return self.trials[-1]
 
     def next_number(self) -> int:
