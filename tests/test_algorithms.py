@@ -187,7 +187,7 @@ def test_an_absent_extra_gives_the_command_that_installs_it(script):
 
 def test_a_few_trials_go_to_what_was_asked_for_or_say_what_they_missed(table):
     board = tuned(table, "lightgbm", 4, tuning="random").leaderboard
-    assert sum("tuned" in entry.name for entry in board) == 2
+    assert sum("tuned" in entry.name for entry in board) == 3
     with pytest.warns(fw.FitwrightWarning, match="Did not try 'lightgbm'"):
         fw.train(table, "churn", search={"learners": ["knn", "lightgbm"], "trials": 1})
 

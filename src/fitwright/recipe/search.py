@@ -7,6 +7,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from fitwright.recipe.group import Choices, Group, Lower
 
 Value = bool | int | float | str | None
+# These search whole ranges, and get most of a run's time.
+WIDE_TUNING = ("optuna", "random", "grid")
 
 
 class Span(Group):

@@ -4,7 +4,7 @@ import math
 
 from fitwright.errors import SettingError, counted
 from fitwright.model.decisions import Decision
-from fitwright.recipe.search import Search
+from fitwright.recipe.search import WIDE_TUNING, Search
 from fitwright.recipe.settings import Recipe
 
 # Seconds for tables of up to so many cells.
@@ -33,7 +33,7 @@ def choose_budget(recipe: Recipe, rows: int, columns: int) -> tuple[float, list[
 
 def most_trials(search: Search, budget: float, slots: int) -> int:
     """A cap that only tiny tables reach. It ends their runs at a point that no clock decides."""
-    if search.trials is None and search.tuning in ("optuna", "random", "grid"):
+    if search.trials is None and search.tuning in WIDE_TUNING:
         return MOST_TRIALS
     return search.trials or max(4, int(max(2, slots) * budget))
 

@@ -12,6 +12,7 @@ from fitwright.model.decisions import Decision
 from fitwright.model.own_code import OwnCode
 from fitwright.recipe.features import Family
 from fitwright.recipe.group import as_choice
+from fitwright.recipe.search import WIDE_TUNING
 from fitwright.recipe.settings import Recipe
 from fitwright.search.candidate import Candidate
 from fitwright.search.fitting import Problem
@@ -101,13 +102,13 @@ def _suited(
 def _with_room_to_explore(
     candidates: list[Candidate], space: Space, recipe: Recipe
 ) -> list[Candidate]:
-    """Without candidates that the ranges make equal, or that would use up a count of trials."""
+    """Without candidates that the ranges make equal, or that would crowd out what was asked for."""
     search, kept = recipe.search, dict[object, Candidate]()
-    is_tuning = search.tuning in ("optuna", "random", "grid")
     for one in map(space.within, candidates):
         whole = (one.learner, one.steps, one.start, one.log_target, repr(one.full_settings()))
-        kept.setdefault(one.learner if is_tuning and one.pinned else whole, one)
-    wanted = len(_features(recipe)) + ((search.trials or 0) // 2 if is_tuning else 0)
+        kept.setdefault(one.learner if search.tuning in WIDE_TUNING else whole, one)
+    wanted = len(_features(recipe))
+    wanted += (search.trials or 0) // 2 if search.tuning in WIDE_TUNING else 0
     if search.trials is None or not wanted:
         return list(kept.values())
     return list(kept.values())[: max(1, len(search.learners or ()), search.trials - wanted)]

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from fitwright.recipe.search import WIDE_TUNING
 from fitwright.search.search import LEAST_ALLOWANCE, LEAST_ROWS, Search, no_model_error
 
 # Screening may take this share of the time, and one of its fits this share of all slots' time.
@@ -25,8 +26,9 @@ def screen(search: Search) -> None:
         starter = replace(plan.starter, max_rows=max(500, START_CELLS // cells_a_row))
         runner.run_here(search.add(starter, 0.3))
     search.stage = "Screening"
-    share = FIT_SHARE * max(1, USUAL_CANDIDATES / max(3, len(plan.portfolio)))
-    share /= search.folds_for(LEAST_ROWS) ** 0.5
+    share = FIT_SHARE / search.folds_for(LEAST_ROWS) ** 0.5
+    if plan.tuner.method not in WIDE_TUNING:  # a short portfolio's fits may take longer
+        share *= max(1, USUAL_CANDIDATES / max(3, len(plan.portfolio)))
     allowance = max(LEAST_ALLOWANCE, share * search.slots * clock.left())
     screen_share, new = SCREEN_SHARE, [one for one in plan.portfolio if one.name not in names]
     if rows := _screening_rows(search, cells_a_row, allowance) if new else None:

@@ -67,7 +67,7 @@ def _next_wave(search: Search, room: float, most: float) -> list[Trial]:
                 break
             trial, candidate = proposal
             # Settings that are drawn from the whole range may be much slower than the parent's.
-            slack = 1.5 if tuner.method == "nearby" else 3
+            slack = 1.5 if tuner.method == "nearby" else 2
             allowance = max(LEAST_ALLOWANCE, slack * trial.fold_seconds())
         else:
             break
