@@ -8,7 +8,6 @@ from fitwright.compute.clock import Clock
 from fitwright.compute.threads import one_blas_thread
 from fitwright.search.selection import select
 from fitwright.supervised.dataset import Inputs
-from fitwright.supervised.goal import column_of
 from fitwright.supervised.prepared import prepared
 from fitwright.supervised.selecting import Verdict, verdicts
 
@@ -49,7 +48,7 @@ def select_columns(inputs: Inputs) -> Selection:
     goal = run.goal
     carried = {*kept, *goal.names, *(one.name for one in (goal.weights, goal.exposure) if one)}
     carried |= {column.name for column in unused if column.kind == "identifier"}
-    carried |= {column_of(inputs.table, name).name for name in (recipe.validation.time,) if name}
+    carried |= {inputs.table.column(name).name for name in (recipe.validation.time,) if name}
     return Selection(
         metric=run.scorer.name,
         kept=kept,

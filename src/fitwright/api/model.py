@@ -60,7 +60,7 @@ class Model(Viewable, SupervisedModel):
         recipe = self.recipe.changed({**dict.fromkeys(RULES), RULES[0]: threshold})
         if not isinstance(value := recipe.prediction.threshold, float):
             raise SettingError("A trained model's threshold is a probability between 0 and 1.")
-        recipe = recipe.changed({"found.checksum": recipe.checksum()})
+        recipe = recipe.stamped()
         what, why = f"Set the threshold to {value:g}", "It was asked for"
         others = [one for one in self._state["decisions"] if one["setting"] != RULES[0]]
         state = {

@@ -43,8 +43,7 @@ class RunFolder:
         if folder is not None and not self.overwrite and (taken := _taken(folder)):
             raise OutputError(
                 f"{folder} already holds {', '.join(taken)}. Choose another --out, add "
-                "--overwrite, "
-                "or continue that run with resume."
+                "--overwrite, or continue that run with resume."
             )
         place = (folder or RUNS).absolute()
         existing = next(path for path in (place, *place.parents) if path.exists())
@@ -87,9 +86,7 @@ class RunFolder:
         paths = {name: folder / file for name, file in FILES.items()}
         model.save(paths["model"])
         recipe = model.recipe.changed({**addresses(asked, folder), "data.query": asked.data.query})
-        write_text(
-            paths["recipe"], recipe_yaml(recipe.changed({"found.checksum": recipe.checksum()}))
-        )
+        write_text(paths["recipe"], recipe_yaml(recipe.stamped()))
         write_table(predictions, paths["predictions"], Destination(overwrite=True))
         if model.out_of_fold is None:
             paths.pop("out_of_fold").unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from fitwright.data.cells import Spelling
+from fitwright.data.names import find_column
 from fitwright.data.retype import typed_frame
 from fitwright.model.decisions import Decision
 
@@ -33,3 +34,6 @@ class Table:
     @cached_property
     def typed(self) -> pl.DataFrame:
         return typed_frame(self.frame, self.full_spelling) if self.is_text else self.frame
+
+    def column(self, name: str) -> pl.Series:
+        return self.frame.get_column(find_column(name, self.frame.columns))

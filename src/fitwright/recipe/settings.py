@@ -162,6 +162,10 @@ class Recipe(Group):
             json.dumps([steering, bool(self.validation.table)], sort_keys=True).encode()
         )
 
+    def stamped(self) -> Self:
+        """A copy whose `found` holds for the settings as they are now."""
+        return self.changed({"found.checksum": self.checksum()})
+
     def at(self, path: str) -> Any:
         return reduce(getattr, path.split("."), self)
 

@@ -64,11 +64,11 @@ def lessons(problem: Problem, teachers: Sequence[Part]) -> dict[int | None, Less
 
 def _graph(problem: Problem, unlabelled: Array) -> Any:
     """The mean over each row's neighbours, as a sparse matrix. Labelled rows come first."""
-    from sklearn.neighbors import kneighbors_graph
-
     plain, count = np.flatnonzero(problem.levels >= 0), problem.x.shape[0] + len(unlabelled)
     if not problem.objective.is_classification or count**2 * max(len(plain), 20) > MOST_WORK:
         return None
+    from sklearn.neighbors import kneighbors_graph
+
     scaling = STEPS["standardise_and_clip"]
     state, _ = scaling.fit(problem.training(None).only(plain))
     points = scaling.apply(state, np.vstack([problem.x.open(), unlabelled])[:, plain])

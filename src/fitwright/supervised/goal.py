@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from fitwright.data.cells import Spelling
-from fitwright.data.names import find_column, loosely
+from fitwright.data.names import loosely
 from fitwright.data.table import Table
 from fitwright.errors import ColumnError, counted, warn
 from fitwright.measures import objectives
@@ -195,7 +195,3 @@ def checked_amounts(column: Target, amounts: Array) -> Array:
     if negative := int((amounts < 0).sum()):
         raise ColumnError(column.name, f"is negative in {counted(negative, 'row')}. Correct them.")
     return amounts
-
-
-def column_of(table: Table, name: str) -> pl.Series:
-    return table.frame.get_column(find_column(name, table.frame.columns))

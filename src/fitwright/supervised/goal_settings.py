@@ -12,7 +12,7 @@ from fitwright.measures.arrays import Array
 from fitwright.measures.metrics import find_metric
 from fitwright.model.decisions import Decision
 from fitwright.recipe.settings import Recipe, Task
-from fitwright.supervised.goal import Goal, column_of
+from fitwright.supervised.goal import Goal
 from fitwright.supervised.target import Target, amount_column, decide_target
 
 MOST_TARGETS = 200
@@ -49,7 +49,7 @@ def decide_goal(table: Table, recipe: Recipe) -> tuple[Goal, list[Array], list[D
     turned = [_with_positive(target, values, recipe) for target, values, _ in found]
     targets, values = [target for target, _ in turned], [own for _, own in turned]
     weights, exposure = (
-        None if name is None else amount_column(column_of(table, name), table.full_spelling)
+        None if name is None else amount_column(table.column(name), table.full_spelling)
         for name in (settings.weights, settings.exposure)
     )
     goal = Goal(

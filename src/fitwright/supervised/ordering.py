@@ -13,7 +13,6 @@ from fitwright.measures.arrays import Array
 from fitwright.measures.coding import Coded
 from fitwright.model.decisions import Decision
 from fitwright.recipe.validation import Validation
-from fitwright.supervised.goal import column_of
 
 _DAY = 86_400
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": _DAY, "weeks": 7 * _DAY}
@@ -68,11 +67,9 @@ def teachable(
 ) -> Array:
     """Which `unlabelled` rows may join the `learned` ones, for a fit to predict the `held`."""
     if settings.time:
-        times = moments(
-            column_of(table, settings.time), table, None, np.append(unlabelled, learned)
-        )[0]
+        times = moments(table.column(settings.time), table, None, np.append(unlabelled, learned))[0]
         return (times[: len(unlabelled)] <= times[len(unlabelled) :].max()) | (not len(held))
     if settings.group:
-        groups = group_numbers(column_of(table, settings.group), np.append(unlabelled, held))
+        groups = group_numbers(table.column(settings.group), np.append(unlabelled, held))
         return ~np.isin(groups[: len(unlabelled)], groups[len(unlabelled) :])
     return np.ones(len(unlabelled), bool)

@@ -19,7 +19,7 @@ from fitwright.recipe.settings import Recipe
 from fitwright.search.folds import Folds, even_order
 from fitwright.supervised import straddling
 from fitwright.supervised.copies import originals
-from fitwright.supervised.goal import Goal, Known, column_of
+from fitwright.supervised.goal import Goal, Known
 from fitwright.supervised.ordering import group_numbers, moments
 
 # Time folds cover at most this share of the rows, so that the earliest has enough to learn from.
@@ -97,9 +97,7 @@ def split(
         decisions += as_decisions(None, [duplicates_change(int((~is_kept).sum()))])
         known = known.take(is_kept)
     if settings.time:
-        times, gap, notes = moments(
-            column_of(table, settings.time), table, settings.gap, known.rows
-        )
+        times, gap, notes = moments(table.column(settings.time), table, settings.gap, known.rows)
         order = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
         whole = Split(known, np.zeros(0, int), "time", times, gap).take(order)
     else:
@@ -123,7 +121,7 @@ def _shuffled(
     copies = originals([column for column in columns if column.is_used], strata, known.rows)
     units = copies if settings.group_copies else None
     if settings.group:
-        units = group_numbers(column_of(table, settings.group), known.rows)
+        units = group_numbers(table.column(settings.group), known.rows)
         strata, is_classes = _of_groups(strata, is_classes, units)
     notes = straddling.notes(columns, known.rows, copies, units, settings)
     firsts = np.arange(len(strata)) if units is None else np.unique(units)

@@ -69,13 +69,12 @@ def shared_rows(
     if (len(rows) + other.frame.height) * len(names) > MOST_COMPARED_CELLS:
         return []
     ours, theirs = (_hashes(one.frame, names) for one in (table, other))
-    if (
-        ours is None
-        or theirs is None
-        or ours.gather(rows).n_unique() < (1 - MOST_REPEATS) * len(rows)
-    ):
+    if ours is None or theirs is None:
         return []
-    count = int(theirs.is_in(ours.gather(rows).implode()).sum())
+    learned = ours.gather(rows)
+    if learned.n_unique() < (1 - MOST_REPEATS) * len(rows):
+        return []
+    count = int(theirs.is_in(learned.implode()).sum())
     if count <= 2 * MOST_REPEATS * len(theirs):
         return []
     what = f"{count:,} of the {len(theirs):,} {role} rows are training rows too"

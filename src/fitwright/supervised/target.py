@@ -12,7 +12,6 @@ import polars as pl
 from fitwright.data.cells import BOOLEAN_WORDS, Spelling, category_key
 from fitwright.data.headers import is_gap_word
 from fitwright.data.kinds import finite_values, holds_single_values, simple_values
-from fitwright.data.names import find_column
 from fitwright.data.numbers import both_readings
 from fitwright.data.retype import MOST_ODD_SHARE, as_numbers, narrowest, retype, with_gaps_as_nulls
 from fitwright.data.table import Table
@@ -71,7 +70,7 @@ class Target:
 
     def of(self, table: Table) -> Array:
         """This column of a table, as `read` gives it."""
-        cells = table.frame.get_column(find_column(self.name, table.frame.columns))
+        cells = table.column(self.name)
         spelling = table.spelling.otherwise(Spelling(self.decimal))
         return self.read(cells, spelling.otherwise(table.full_spelling))
 

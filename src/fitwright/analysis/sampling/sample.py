@@ -158,7 +158,7 @@ def _draws(
 def _classes(table: Table, settings: Sampling) -> Array:
     if (name := settings.target or settings.by) is None:
         raise SettingError("It needs a column of classes. Name one as the target.")
-    cells = table.frame.get_column(find_column(name, table.frame.columns))
+    cells = table.column(name)
     task: Task | None = "classification" if settings.method == "balanced" else None
     target, values, _ = decide_target(cells, task, table.full_spelling, table.is_text)
     if not target.is_classification:
